@@ -1,0 +1,116 @@
+"""Which classes the labels hold, and which of them is positive."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from reticent.arrays import Mask
+from reticent.errors import InputError, listing
+from reticent.inputs.columns import as_column, as_series, is_missing
+
+Label = str | int | float | bool
+Classes = tuple[Label, Label]
+"""The negative class, then the positive one."""
+
+_BLOCK = 1 << 16
+_CONVENTIONS = (("0", "1"), ("-1", "1"), ("false", "true"))
+_AS_NUMBER = {"false": "0", "true": "1"}
+
+
+def as_label(value: Any) -> Label:
+    """A class name as a plain Python value, which a rule file can store."""
+    label = value.item() if isinstance(value, np.generic) else value
+    if isinstance(label, str | int) or (isinstance(label, float) and math.isfinite(label)):
+        return label
+    raise InputError(f"A class must be text, a finite number or a boolean; got {value!r}.")
+
+
+def class_key(label: object) -> str:
+    """What spellings of one class share: ``" Yes"`` and ``"yes"``, or ``1`` and ``"1.0"``."""
+    text = unicodedata.normalize("NFKC", str(label)).strip().casefold()
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", text)
+
+
+def find_class(label: object, classes: Sequence[Label]) -> int | None:
+    """Where `label` stands in `classes`. An equal value wins over another spelling."""
+    if label in classes:
+        return classes.index(label)
+    keys = [_AS_NUMBER.get(key, key) for key in map(class_key, [label, *classes])]
+    return keys.index(keys[0], 1) - 1 if keys[0] in keys[1:] else None
+
+
+def split_labels(y_true: Any) -> tuple[list[Label], Mask]:
+    """The classes in order of appearance, two at most, and which rows hold the second."""
+    series = as_series(y_true)
+    if series is not None and not series.dtype.is_numeric() and not series.null_count():
+        # A data frame library compares its text without making a Python object per row.
+        labels, block_size = series, max(len(series), 1)
+    else:
+        # NumPy would turn the NaN in a list of text into the text "nan".
+        is_text = isinstance(y_true, list | tuple) and str in set(map(type, y_true))
+        labels = as_column(np.array(y_true, dtype=object) if is_text else y_true, "y_true")
+        block_size = _BLOCK
+
+    found: list[Label] = []
+    is_second = np.zeros(len(labels), dtype=bool)
+    for start in range(0, len(labels), block_size):
+        block = labels[start : start + block_size]
+        known = np.zeros(len(block), dtype=bool)
+        for index in range(2):
+            if index == len(found):
+                value = block[int(known.argmin())]
+                if is_missing(value):
+                    raise _unusable(labels)
+                found.append(as_label(value))
+            try:
+                matches = np.asarray(block == found[index], dtype=bool)
+            except TypeError:  # pandas' NA is neither equal nor unequal
+                raise _unusable(labels) from None
+            if index == 1:
+                is_second[start : start + block_size] = matches
+            known |= matches
+            if known.all():
+                break
+        else:
+            raise _unusable(labels)
+    return found, is_second
+
+
+def _unusable(y_true: Any) -> InputError:
+    labels = np.asarray(y_true).tolist()
+    if missing := sum(map(is_missing, labels)):
+        return InputError(
+            f"y_true is missing in {missing:,} of {len(labels):,} rows. "
+            "Leave those rows out, or label them."
+        )
+    classes = list(dict.fromkeys(labels))
+    return InputError(
+        f"y_true holds {len(classes):,} classes ({listing(classes)}), and one score separates "
+        "two. Merge them into two, and check that the labels come before the scores."
+    )
+
+
+def choose_positive(found: Sequence[Label], sizes: Sequence[float], pos_label: object) -> int:
+    """Which of two classes is positive: the one named, else 1 or True, else the rarer."""
+    if pos_label is not None:
+        index = find_class(pos_label, found)
+        if index is None:
+            raise InputError(
+                f"`pos_label` is {pos_label!r}, but the labels are {listing(found)}. "
+                "Name one of them."
+            )
+        return index
+    keys = [class_key(label) for label in found]
+    for negative, positive in _CONVENTIONS:
+        if set(keys) == {negative, positive}:
+            return keys.index(positive)
+    if sizes[0] == sizes[1]:
+        raise InputError(
+            f"The classes {listing(sorted(found, key=str))} are equally common, so either could "
+            "be the positive one. Name it with `pos_label`."
+        )
+    return int(sizes[1] < sizes[0])

@@ -1,0 +1,139 @@
+"""What a rule can be chosen for.
+
+Each function gives the value of single rules, and an upper bound for boxes of them.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from reticent.arrays import Floats, Mask
+from reticent.errors import InputError, listing
+from reticent.metrics.mutual_information import column_information, entropy
+from reticent.rules.curve import BestCase
+
+Value = Callable[[BestCase], Floats]
+Column = tuple[Floats, Floats]
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A value to maximise, with what the search must know about it."""
+
+    value: Value
+    prices_review: bool = False
+    """Whether the value itself says when a review is worth it."""
+    oriented: Callable[[BestCase], Mask] | None = None
+    """Whether the columns deserve their names, for a value that is blind to them."""
+    sides: tuple[Value, Value] | None = None
+    """The terms for `low` and for `high`, where the value is their sum."""
+
+
+def _no_riskier(left: Column, right: Column | tuple[float, float]) -> Mask:
+    """Whether `left` has at most the share of positives of `right`, or either is empty."""
+    return left[1] * right[0] <= right[1] * left[0]
+
+
+def _share_of_entropy(column: Column, case: BestCase) -> Floats:
+    return column_information(column, case.totals) / entropy(case.totals)
+
+
+def _clears_negatives(case: BestCase) -> Mask:
+    return _no_riskier((case.true_negatives, case.misses), case.totals)
+
+
+def _flags_positives(case: BestCase) -> Mask:
+    return _no_riskier((case.true_positives, case.false_alarms), case.totals[::-1])
+
+
+def _information_of_cleared(case: BestCase) -> Floats:
+    return _share_of_entropy((case.true_negatives, case.misses), case) * _clears_negatives(case)
+
+
+def _information_of_flagged(case: BestCase) -> Floats:
+    return _share_of_entropy((case.false_alarms, case.true_positives), case) * _flags_positives(case)
+
+
+def _information(case: BestCase) -> Floats:
+    return _information_of_cleared(case) + _information_of_flagged(case)
+
+
+def _straddles_base_rate(case: BestCase) -> Mask:
+    return _clears_negatives(case) & _flags_positives(case)
+
+
+def _full_information(case: BestCase) -> Floats:
+    """Columns that are out of order are pooled, which keeps the value monotone in the counts."""
+    boxes = case.boxes
+    cleared = (case.true_negatives, case.misses)
+    flagged = (case.false_alarms, case.true_positives)
+    review = (case.between(boxes.low_end, boxes.high_end)[0], case.between(boxes.low, boxes.high)[1])
+    columns = (cleared, review, flagged)
+    value = np.sum([_share_of_entropy(column, case) for column in columns], axis=0)
+    pooled = ~(_no_riskier(cleared, review) & _no_riskier(review, flagged))
+    pooled |= ~_no_riskier(cleared, flagged)
+    at_low = boxes._replace(high=boxes.low, high_end=boxes.low_end)
+    at_high = boxes._replace(low=boxes.high, low_end=boxes.high_end)
+    value[pooled] = np.maximum(
+        *(_information(BestCase(case.curve, at.take(pooled))) for at in (at_low, at_high))
+    )
+    return value
+
+
+def _rises_through_review(case: BestCase) -> Mask:
+    cleared = (case.true_negatives, case.misses)
+    flagged = (case.false_alarms, case.true_positives)
+    fewest, most = case.reviews, case.between(case.boxes.low, case.boxes.high_end)
+    return (
+        _no_riskier(cleared, (fewest[0], most[1]))
+        & _no_riskier((most[0], fewest[1]), flagged)
+        & _no_riskier(cleared, flagged)
+    )
+
+
+# The classic objectives count a reviewed case as decided right.
+
+
+def _recall(case: BestCase) -> Floats:
+    return 1 - case.misses / case.totals[1]
+
+
+def _specificity(case: BestCase) -> Floats:
+    return 1 - case.false_alarms / case.totals[0]
+
+
+def _accuracy(case: BestCase) -> Floats:
+    return 1 - (case.misses + case.false_alarms) / sum(case.totals)
+
+
+def _f1(case: BestCase) -> Floats:
+    found = case.totals[1] - case.misses
+    return 2 * found / (case.totals[1] + found + case.false_alarms)
+
+
+OBJECTIVES = {
+    "information": Objective(
+        _information,
+        prices_review=True,
+        oriented=_straddles_base_rate,
+        sides=(_information_of_cleared, _information_of_flagged),
+    ),
+    "full_information": Objective(
+        _full_information, prices_review=True, oriented=_rises_through_review
+    ),
+    "accuracy": Objective(_accuracy),
+    "balanced_accuracy": Objective(lambda case: (_recall(case) + _specificity(case)) / 2),
+    "f1": Objective(_f1),
+    "gmean": Objective(lambda case: np.sqrt(_recall(case) * _specificity(case))),
+}
+
+
+def check_objective(objective: object) -> Objective:
+    """The objective that a user's argument stands for."""
+    if isinstance(objective, str) and objective in OBJECTIVES:
+        return OBJECTIVES[objective]
+    reason = ", which no threshold changes" if objective in ("auc", "roc_auc") else ""
+    raise InputError(
+        f"`objective` is {objective!r}{reason}. Choose one of {listing(list(OBJECTIVES), 20)}."
+    )

@@ -1,0 +1,173 @@
+"""A rule: its thresholds, its decisions and how it does."""
+
+import math
+import os
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from reticent.arrays import Floats, Mask
+from reticent.errors import InputError
+from reticent.inputs.columns import as_numbers
+from reticent.inputs.labels import Classes, as_label
+from reticent.inputs.rows import Rows, check_rows
+from reticent.metrics.evaluation import Evaluation
+from reticent.rules.rule_file import read_rule, rule_fields, write_rule
+from reticent.rules.thresholds import between
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    """What a rule decided for each case.
+
+    Attributes
+    ----------
+    label : array
+        Always a class. For a reviewed case it is the best guess; with no score, the negative class.
+    review : array of bool
+        True where a person should look.
+    """
+
+    label: NDArray[Any]
+    review: Mask
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    def __repr__(self) -> str:
+        return f"Decisions({self.review.size:,} cases, {np.count_nonzero(self.review):,} for review)"
+
+
+class Columns(NamedTuple):
+    """The names of the columns that a rule was fitted on."""
+
+    label: str
+    score: str
+
+
+@dataclass(frozen=True, init=False)
+class Rule:
+    """Negative if ``score < low``, positive if ``score >= high``, review between.
+
+    With ``greater_is_positive=False`` the comparisons mirror: positive if ``score <= low``,
+    negative if ``score > high``. An infinite threshold lies beyond every score, so ``high=inf``
+    flags nothing.
+
+    Parameters
+    ----------
+    low, high : float
+        The ends of the review band. Equal values leave no band.
+    cut : float, optional
+        Splits the band, to give a reviewed case its best guess. By default, the middle.
+    classes : (negative, positive), optional
+        Without them, `decide` answers 0 or 1, and `evaluate` picks them as `fit_rule` does.
+
+    Examples
+    --------
+    >>> decisions = Rule(low=0.1, high=0.6).decide([0.05, 0.2, 0.6, None])
+    >>> decisions.label.tolist(), decisions.review.tolist()
+    ([0, 0, 1, 0], [False, True, False, True])
+    """
+
+    low: float
+    cut: float
+    high: float
+    classes: Classes | None
+    greater_is_positive: bool
+    columns: Columns | None
+
+    def __init__(
+        self,
+        *,
+        low: float,
+        high: float,
+        cut: float | None = None,
+        classes: Classes | None = None,
+        greater_is_positive: bool = True,
+        columns: tuple[str, str] | None = None,
+    ) -> None:
+        given = {"low": low, "cut": low if cut is None else cut, "high": high}
+        if not (all(isinstance(t, Real) for t in given.values()) and low <= given["cut"] <= high):
+            shown = f"low={low!r}, high={high!r}" + ("" if cut is None else f", cut={cut!r}")
+            raise InputError(f"A rule needs numbers with low <= cut <= high; got {shown}.")
+        if cut is None and low < high:
+            given["cut"] = between(float(low), float(high))
+        if classes is not None and (len(classes) != 2 or classes[0] == classes[1]):
+            raise InputError(f"`classes` must be (negative, positive); got {classes!r}.")
+        vars(self).update(
+            {name: float(threshold) + 0.0 for name, threshold in given.items()},  # no -0.0
+            classes=None if classes is None else tuple(map(as_label, classes)),
+            greater_is_positive=bool(greater_is_positive),
+            columns=None if columns is None else Columns(*columns),
+        )
+
+    def decide(self, y_score: ArrayLike) -> Decisions:
+        """Decide each case. A missing score goes to review."""
+        is_scalar = np.isscalar(y_score)
+        score = as_numbers([y_score] if is_scalar else y_score, "y_score")
+        oriented = np.asarray(score, dtype=np.float64)
+        oriented = oriented if self.greater_is_positive else -oriented
+        low, cut, high = self._oriented()
+        review = (_reaches(oriented, low) & ~_reaches(oriented, high)) | np.isnan(oriented)
+        classes = self.classes or (0, 1)
+        names = np.array(classes, dtype=None if type(classes[0]) is type(classes[1]) else object)
+        label = names.take(_reaches(oriented, cut).view(np.uint8))
+        shape = () if is_scalar else label.shape
+        return Decisions(label.reshape(shape), review.reshape(shape))
+
+    def evaluate(
+        self, y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Evaluation:
+        """Compare the rule's decisions with the truth."""
+        rows = check_rows(
+            y_true,
+            y_score,
+            sample_weight,
+            classes=self.classes,
+            greater_is_positive=self.greater_is_positive,
+        )
+        return evaluate_rows(self, rows)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the rule as JSON. If that fails, an earlier file stays as it was."""
+        write_rule(self.to_dict(), path)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The contents of the rule's file."""
+        return rule_fields(vars(self))
+
+    def _oriented(self) -> tuple[float, float, float]:
+        """The thresholds on scores that are turned so that greater is positive."""
+        if self.greater_is_positive:
+            return self.low, self.cut, self.high
+        return -self.high, -self.cut, -self.low
+
+    def __repr__(self) -> str:
+        classes = "" if self.classes is None else f", classes={self.classes!r}"
+        mirrored = "" if self.greater_is_positive else ", greater_is_positive=False"
+        return f"Rule(low={self.low!r}, cut={self.cut!r}, high={self.high!r}{classes}{mirrored})"
+
+
+def load_rule(path: str | os.PathLike[str]) -> Rule:
+    """Read a rule that `Rule.save` or ``reticent fit`` wrote."""
+    return Rule(**read_rule(path))
+
+
+def evaluate_rows(rule: Rule, rows: Rows) -> Evaluation:
+    """`Rule.evaluate` for rows that are already checked."""
+    low, _, high = rule._oriented()
+    table = np.zeros((2, 3), dtype=np.float64 if rows.weights.vary else np.int64)
+    for chunk in rows:
+        flagged, not_cleared = _reaches(chunk.score, high), _reaches(chunk.score, low)
+        for column, decided in enumerate((~not_cleared, flagged, not_cleared & ~flagged)):
+            for row, cases in enumerate((decided & ~chunk.positive, decided & chunk.positive)):
+                weight = chunk.weight
+                table[row, column] += np.count_nonzero(cases) if weight is None else weight @ cases
+    return Evaluation(table * np.array(rows.weights.scale)[:, None], rows.classes)
+
+
+def _reaches(score: Floats, threshold: float) -> Mask:
+    return score >= threshold if threshold < math.inf else np.zeros(len(score), dtype=bool)
