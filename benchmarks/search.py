@@ -47,7 +47,14 @@ def main():
                 peer, exact = race(partial(best_f1_cut, y, s), fit)
                 memory = peak_bytes(fit) / (y.nbytes + s.nbytes)
                 times = (f"{1000 * seconds:.0f} ms" for seconds in (peer, exact))
-                row(f"{rows:,}", f"{share:.0%}", name, *times, f"{peer / exact:.1f}x", f"{memory:.0%}")
+                row(
+                    f"{rows:,}",
+                    f"{share:.0%}",
+                    name,
+                    *times,
+                    f"{peer / exact:.1f}x",
+                    f"{memory:.0%}",
+                )
 
 
 if __name__ == "__main__":

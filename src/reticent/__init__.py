@@ -1,9 +1,25 @@
 """Turn a classifier's scores into negative / review / positive decisions, without costs."""
 
 from reticent import metrics
-from reticent.errors import InputError
+from reticent.errors import InputError, LimitError, RuleWarning
 from reticent.metrics.evaluation import Evaluation
+from reticent.rules.costs import Costs
 from reticent.rules.fitting import fit_rule
+from reticent.rules.resampling import CrossEvaluation, cross_evaluate, threshold_intervals
 from reticent.rules.rule import Decisions, Rule, load_rule
 
-__all__ = ["Decisions", "Evaluation", "InputError", "Rule", "fit_rule", "load_rule", "metrics"]
+__all__ = [
+    "Costs",
+    "CrossEvaluation",
+    "Decisions",
+    "Evaluation",
+    "InputError",
+    "LimitError",
+    "Rule",
+    "RuleWarning",
+    "cross_evaluate",
+    "fit_rule",
+    "load_rule",
+    "metrics",
+    "threshold_intervals",
+]

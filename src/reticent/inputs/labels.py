@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,13 @@ Classes = tuple[Label, Label]
 _BLOCK = 1 << 16
 _CONVENTIONS = (("0", "1"), ("-1", "1"), ("false", "true"))
 _AS_NUMBER = {"false": "0", "true": "1"}
+
+
+class SplitLabels(NamedTuple):
+    """A column of labels as its classes, two at most, and the rows that hold the second."""
+
+    found: list[Label]
+    is_second: Mask
 
 
 def as_label(value: Any) -> Label:
@@ -43,8 +50,10 @@ def find_class(label: object, classes: Sequence[Label]) -> int | None:
     return keys.index(keys[0], 1) - 1 if keys[0] in keys[1:] else None
 
 
-def split_labels(y_true: Any) -> tuple[list[Label], Mask]:
-    """The classes in order of appearance, two at most, and which rows hold the second."""
+def split_labels(y_true: Any) -> SplitLabels:
+    """Find the classes, and which rows hold which."""
+    if isinstance(y_true, SplitLabels):
+        return y_true
     series = as_series(y_true)
     if series is not None and not series.dtype.is_numeric() and not series.null_count():
         # A data frame library compares its text without making a Python object per row.
@@ -77,7 +86,7 @@ def split_labels(y_true: Any) -> tuple[list[Label], Mask]:
                 break
         else:
             raise _unusable(labels)
-    return found, is_second
+    return SplitLabels(found, is_second)
 
 
 def _unusable(y_true: Any) -> InputError:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reticent.arrays import Floats, Indices, Mask
-from reticent.errors import InputError, listing
+from reticent.errors import InputError, check_share, listing
 from reticent.inputs.columns import as_numbers
 from reticent.inputs.labels import Classes, Label, choose_positive, find_class, split_labels
 from reticent.inputs.weights import Weights, check_weights
@@ -55,10 +55,16 @@ class Rows:
             kept, weight = self.weights.of(part)
             yield Chunk(self._oriented(self._score[part][kept]), self._positive[part][kept], weight)
 
+    @property
+    def are_probabilities(self) -> bool:
+        return bool(self._score.min() >= 0 and self._score.max() <= 1)
+
     def sample(self, size: int) -> Floats:
         """Scores from all over the rows, spaced so as not to fall in step with a pattern."""
         golden_ratio = (1 + math.sqrt(5)) / 2
-        return self._oriented(self._score[(np.arange(size) * golden_ratio % 1 * len(self)).astype(int)])
+        return self._oriented(
+            self._score[(np.arange(size) * golden_ratio % 1 * len(self)).astype(int)]
+        )
 
     def _oriented(self, score: NDArray[Any]) -> Floats:
         wide = np.asarray(score, dtype=np.float64)
@@ -73,6 +79,7 @@ def check_rows(
     pos_label: object = None,
     classes: Classes | None = None,
     greater_is_positive: bool = True,
+    base_rate: float | None = None,
 ) -> Rows:
     """Check users' columns. With `classes` given, one of the two may be absent."""
     found, is_second = split_labels(y_true)
@@ -102,10 +109,11 @@ def check_rows(
         if sides[1:] == sides[:1]:
             raise InputError(f"The labels {listing(found)} are one class. Spell them alike.")
         second_is_positive = sides[0] == 0
-    if not second_is_positive:
-        weights = weights.swapped()
-        np.logical_not(is_second, out=is_second)
-    return Rows(classes, greater_is_positive, weights, score, is_second)
+    positive = is_second if second_is_positive else ~is_second
+    weights = weights if second_is_positive else weights.swapped()
+    if base_rate is not None:
+        weights = weights.at_base_rate(check_share("base_rate", base_rate))
+    return Rows(classes, greater_is_positive, weights, score, positive)
 
 
 def _require_both(found: list[Label], weights: Weights, pos_label: object) -> None:

@@ -1,7 +1,7 @@
 """Sample weights, in a form whose sums do not depend on the order of the rows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,7 @@ class Weights:
     rows: Pair
     """Rows with a weight above zero."""
     totals: Pair
+    """The sum of the weights as given."""
     effective_rows: Pair
     """The number of equally weighted rows that would be as precise (Kish)."""
     scale: Pair = (1, 1)
@@ -40,6 +41,15 @@ class Weights:
             pair[::-1] for pair in (self.rows, self.totals, self.effective_rows, self.scale)
         )
         return Weights(rows, totals, effective, scale, self.vary, self._column)
+
+    def at_base_rate(self, base_rate: float) -> "Weights":
+        """Rescale the classes so that positives make up this share of an unchanged total."""
+        negatives, positives = self.totals if self.vary else self.rows
+        if not (negatives and positives):
+            raise InputError("`base_rate` needs cases of both classes. Leave it out, or add some.")
+        total = sum(self.totals)
+        scale = (total * (1 - base_rate) / negatives, total * base_rate / positives)
+        return replace(self, scale=scale)
 
     def of(self, part: slice) -> tuple[slice | Mask, Floats | None]:
         """Which of these rows count at all, and their weights if they vary."""
@@ -58,8 +68,8 @@ class Weights:
 def check_weights(sample_weight: Any, is_second: Mask) -> Weights:
     """Check the weights and sum them up for the first class and the second."""
     if sample_weight is None:
-        second = int(np.count_nonzero(is_second))
-        rows = (len(is_second) - second, second)
+        seconds = int(np.count_nonzero(is_second))
+        rows: Pair = (len(is_second) - seconds, seconds)
         return Weights(rows, totals=rows, effective_rows=rows)
 
     column = as_numbers(sample_weight, "sample_weight")

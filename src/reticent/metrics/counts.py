@@ -48,7 +48,9 @@ class Counts:
         distinct = scores[starts]
         cells = distinct.searchsorted(np.sort(np.compress(rows.positive, rows.score)))
         positives = np.bincount(cells, minlength=len(distinct)).astype(np.float64)
-        return Counts(distinct, distinct, np.diff(starts, append=len(scores)) - positives, positives)
+        return Counts(
+            distinct, distinct, np.diff(starts, append=len(scores)) - positives, positives
+        )
 
     def merged(self, *others: "Counts", edges: Floats | None = None) -> "Counts":
         """Add counts up, pooling equal scores or, if given, all scores between two `edges`."""
@@ -62,7 +64,7 @@ class Counts:
         """Pool each run of cells that begins at one of `starts`."""
         return Counts(
             self.lowest[starts],
-            np.maximum.reduceat(self.highest, starts),
+            np.fmax.reduceat(self.highest, starts),
             np.add.reduceat(self.negatives, starts),
             np.add.reduceat(self.positives, starts),
         )

@@ -1,74 +1,109 @@
 """`fit_rule`: from labels and scores to a rule."""
 
-import math
-from typing import Literal
+import inspect
+import warnings
+from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
-from reticent.errors import InputError
-from reticent.inputs.rows import Rows, check_rows
-from reticent.metrics.counts import Counts
-from reticent.metrics.ranking import auc_of_counts
-from reticent.rules.curve import Curve
-from reticent.rules.exact import best_edges
-from reticent.rules.objectives import Objective, check_objective
+from reticent.errors import RuleWarning
+from reticent.inputs.rows import check_rows
+from reticent.rules.costs import Costs
+from reticent.rules.goal import Goal
+from reticent.rules.limits.limits import Limits
+from reticent.rules.problem import Problem
 from reticent.rules.rule import Rule
-from reticent.rules.tally import Tally
-from reticent.rules.thresholds import threshold_at
 
 
 def fit_rule(
     y_true: ArrayLike,
     y_score: ArrayLike,
     *,
-    objective: str = "information",
+    objective: str | Costs = "information",
     review: bool = True,
-    method: Literal["exact"] = "exact",
+    method: Literal["stable", "exact"] = "stable",
+    max_review: float | None = None,
+    max_workload: float | None = None,
+    max_miss: float | None = None,
+    max_false_alarm: float | None = None,
+    max_error: float | None = None,
+    min_precision: float | None = None,
+    confidence: float | None = 0.95,
     pos_label: object = None,
     greater_is_positive: bool = True,
     sample_weight: ArrayLike | None = None,
+    base_rate: float | None = None,
 ) -> Rule:
-    """Find the thresholds that split cases into negative, review and positive."""
-    goal = check_objective(objective)
-    rows = check_rows(
-        y_true, y_score, sample_weight, pos_label=pos_label, greater_is_positive=greater_is_positive
-    )
-    return fit_rows(rows, goal, review)
+    """Find the thresholds that split cases into negative, review and positive.
+
+    Parameters
+    ----------
+    y_true : array of shape (n,)
+        The true class of each case. There must be two classes.
+    y_score : array of shape (n,)
+        Any real numbers, from a model that was not trained on these rows.
+    objective : str or Costs
+        ``"information"`` and ``"full_information"`` choose the size of the queue themselves, and
+        so do `Costs` with a price for review. ``"automation"`` is the smallest queue that keeps
+        the limits. ``"accuracy"``, ``"balanced_accuracy"``, ``"f1"``, ``"gmean"``, ``"recall"``
+        and ``"specificity"`` use one threshold, unless the limits need a band or `max_review`
+        gives them a queue; a reviewed case then counts as decided rightly.
+    review : bool
+        False gives one threshold.
+    method : {"stable", "exact"}
+        ``"exact"`` is the optimum on the rows given. ``"stable"`` smooths the ROC curve first,
+        which does better on new data; from 1,000 cases of each class they are the same.
+    max_review, max_workload : float, optional
+        The largest share of all cases to review, and to review or flag.
+    max_miss, max_false_alarm : float, optional
+        The largest share of positives to clear, and of negatives to flag.
+    max_error, min_precision : float, optional
+        The largest share of decided cases that are wrong, and the least share of flagged cases
+        that are positive.
+    confidence : float or None
+        The probability that all limits hold on new data. None keeps them on the rows given.
+    pos_label : optional
+        The positive class. By default 1 or True where the labels are 0/1, -1/1 or boolean, and
+        otherwise the rarer class.
+    greater_is_positive : bool
+        False if low scores point to the positive class.
+    sample_weight : array of shape (n,), optional
+        How much each row counts. A guarantee needs weights that are constant within each class.
+    base_rate : float, optional
+        The live share of positives, if these rows have another.
+
+    Raises
+    ------
+    InputError
+        If labels or scores are missing, a class is absent, or the score clearly ranks backwards.
+    LimitError
+        If no rule keeps the limits.
+
+    Examples
+    --------
+    >>> labels = ["ok", "ok", "ok", "ok", "fraud", "ok", "fraud", "fraud"]
+    >>> fit_rule(labels, [1, 2, 3, 4, 5, 6, 7, 8], method="exact")
+    Rule(low=4.5, cut=4.5, high=6.5, classes=('ok', 'fraud'))
+    """
+    problem, goal = prepare(**locals())
+    rule, notes = problem.fit(goal)
+    for note in notes:
+        warnings.warn(note, RuleWarning, stacklevel=2)
+    return rule
 
 
-def fit_rows(rows: Rows, objective: Objective, review: bool) -> Rule:
-    tally = Tally(rows)
-    while True:
-        counts = tally.counts
-        divisible = counts.divisible
-        curve = Curve.of(counts).scaled(rows.weights.scale)
-        edges, wanted = best_edges(curve, divisible, objective, review)
-        for edge in edges:  # a threshold needs the score on either side of it
-            wanted[max(edge - 1, 0) : edge + 1] = True
-        wanted &= divisible
-        if not wanted.any():
-            break
-        tally.refine(wanted)
-    _refuse_backwards(counts, rows)
-    low, cut, high = (threshold_at(counts, edge) for edge in edges)
-    if not rows.greater_is_positive:
-        low, cut, high = -high, -cut, -low
-    return Rule(
-        low=low, cut=cut, high=high, classes=rows.classes, greater_is_positive=rows.greater_is_positive
-    )
+_DEFAULTS = {
+    name: parameter.default
+    for name, parameter in inspect.signature(fit_rule).parameters.items()
+    if parameter.kind is parameter.KEYWORD_ONLY
+}
 
 
-def _refuse_backwards(counts: Counts, rows: Rows) -> None:
-    """Refuse a score that ranks backwards by more than chance or a trifle would explain."""
-    area = auc_of_counts(counts)
-    negatives, positives = rows.weights.effective_rows
-    chance = math.sqrt((negatives + positives + 1) / (12 * negatives * positives))
-    if area < 0.5 - max(0.05, 3.5 * chance):
-        negative, positive = rows.classes
-        side = "lower" if rows.greater_is_positive else "higher"
-        raise InputError(
-            f"The score ranks backwards: the positive class, {positive!r}, has the {side} scores "
-            f"(AUC {area:.2f}). If {negative!r} is the positive class, name it with `pos_label`. "
-            f"If {side} scores do mean {positive!r}, "
-            f"use `greater_is_positive={not rows.greater_is_positive}`."
-        )
+def prepare(y_true: Any, y_score: Any, **given: Any) -> tuple[Problem, Goal]:
+    """Check the arguments of `fit_rule`, and count the rows."""
+    for name in given.keys() - _DEFAULTS.keys():
+        raise TypeError(f"{name!r} is not an option of fit_rule, which has {', '.join(_DEFAULTS)}.")
+    options = _DEFAULTS | given
+    limits = Limits(**{name: options.pop(name) for name in Limits.__dataclass_fields__})
+    goal = Goal(options.pop("objective"), options.pop("review"), options.pop("method"), limits)
+    return Problem(check_rows(y_true, y_score, **options)), goal

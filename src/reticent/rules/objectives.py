@@ -11,7 +11,8 @@ import numpy as np
 from reticent.arrays import Floats, Mask
 from reticent.errors import InputError, listing
 from reticent.metrics.mutual_information import column_information, entropy
-from reticent.rules.curve import BestCase
+from reticent.rules.costs import Costs
+from reticent.rules.counting.curve import BestCase
 
 Value = Callable[[BestCase], Floats]
 Column = tuple[Floats, Floats]
@@ -28,6 +29,12 @@ class Objective:
     """Whether the columns deserve their names, for a value that is blind to them."""
     sides: tuple[Value, Value] | None = None
     """The terms for `low` and for `high`, where the value is their sum."""
+    tie_break: Value | None = None
+    """Decides among rules of equal value and equal queue."""
+    needs: tuple[str, ...] = ()
+    """Limits, of which one must be set or else a trivial rule would win."""
+    spends_queue: bool = True
+    """Whether `max_review` is a queue to use up, and not only a cap on what limits need."""
 
 
 def _no_riskier(left: Column, right: Column | tuple[float, float]) -> Mask:
@@ -52,7 +59,9 @@ def _information_of_cleared(case: BestCase) -> Floats:
 
 
 def _information_of_flagged(case: BestCase) -> Floats:
-    return _share_of_entropy((case.false_alarms, case.true_positives), case) * _flags_positives(case)
+    return _share_of_entropy((case.false_alarms, case.true_positives), case) * _flags_positives(
+        case
+    )
 
 
 def _information(case: BestCase) -> Floats:
@@ -68,7 +77,10 @@ def _full_information(case: BestCase) -> Floats:
     boxes = case.boxes
     cleared = (case.true_negatives, case.misses)
     flagged = (case.false_alarms, case.true_positives)
-    review = (case.between(boxes.low_end, boxes.high_end)[0], case.between(boxes.low, boxes.high)[1])
+    review = (
+        case.between(boxes.low_end, boxes.high_end)[0],
+        case.between(boxes.low, boxes.high)[1],
+    )
     columns = (cleared, review, flagged)
     value = np.sum([_share_of_entropy(column, case) for column in columns], axis=0)
     pooled = ~(_no_riskier(cleared, review) & _no_riskier(review, flagged))
@@ -126,14 +138,40 @@ OBJECTIVES = {
     "balanced_accuracy": Objective(lambda case: (_recall(case) + _specificity(case)) / 2),
     "f1": Objective(_f1),
     "gmean": Objective(lambda case: np.sqrt(_recall(case) * _specificity(case))),
+    "recall": Objective(
+        _recall,
+        tie_break=_specificity,
+        needs=("min_precision", "max_false_alarm", "max_workload", "max_error"),
+    ),
+    "specificity": Objective(_specificity, tie_break=_recall, needs=("max_miss", "max_error")),
+    # The smallest queue comes first, so information only chooses among equally small ones.
+    "automation": Objective(
+        _information,
+        needs=("max_miss", "max_false_alarm", "max_error", "min_precision"),
+        spends_queue=False,
+    ),
 }
+
+
+def _least_cost(costs: Costs) -> Objective:
+    def value(case: BestCase) -> Floats:
+        cost = costs.miss * case.misses + costs.false_alarm * case.false_alarms
+        for price, reviewed in zip(costs.review or (0, 0), case.reviews, strict=True):
+            cost += price * reviewed
+        # In units of the better rule that ignores the score, which sets the scale of near ties.
+        return -cost / min(costs.false_alarm * case.totals[0], costs.miss * case.totals[1])
+
+    return Objective(value, prices_review=costs.has_band, spends_queue=costs.review is None)
 
 
 def check_objective(objective: object) -> Objective:
     """The objective that a user's argument stands for."""
+    if isinstance(objective, Costs):
+        return _least_cost(objective)
     if isinstance(objective, str) and objective in OBJECTIVES:
         return OBJECTIVES[objective]
-    reason = ", which no threshold changes" if objective in ("auc", "roc_auc") else ""
+    reason = ", which no threshold changes" if str(objective) in ("auc", "roc_auc") else ""
     raise InputError(
-        f"`objective` is {objective!r}{reason}. Choose one of {listing(list(OBJECTIVES), 20)}."
+        f"`objective` is {objective!r}{reason}. Choose one of {listing(list(OBJECTIVES), 20)}, "
+        "or give costs."
     )

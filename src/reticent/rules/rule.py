@@ -4,7 +4,7 @@ import math
 import os
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,10 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 from reticent.arrays import Floats, Mask
 from reticent.errors import InputError
 from reticent.inputs.columns import as_numbers
-from reticent.inputs.labels import Classes, as_label
+from reticent.inputs.labels import Classes, as_label, split_labels
 from reticent.inputs.rows import Rows, check_rows
 from reticent.metrics.evaluation import Evaluation
-from reticent.rules.rule_file import read_rule, rule_fields, write_rule
+from reticent.rules.costs import Costs, Posteriors, costs_behind
+from reticent.rules.limits.limits import Limits
+from reticent.rules.rule_file import Columns, read_rule, rule_fields, write_rule
 from reticent.rules.thresholds import between
 
 
@@ -38,14 +40,9 @@ class Decisions:
         return len(self.label)
 
     def __repr__(self) -> str:
-        return f"Decisions({self.review.size:,} cases, {np.count_nonzero(self.review):,} for review)"
-
-
-class Columns(NamedTuple):
-    """The names of the columns that a rule was fitted on."""
-
-    label: str
-    score: str
+        return (
+            f"Decisions({self.review.size:,} cases, {np.count_nonzero(self.review):,} for review)"
+        )
 
 
 @dataclass(frozen=True, init=False)
@@ -64,6 +61,9 @@ class Rule:
         Splits the band, to give a reviewed case its best guess. By default, the middle.
     classes : (negative, positive), optional
         Without them, `decide` answers 0 or 1, and `evaluate` picks them as `fit_rule` does.
+    limits, posteriors, columns : optional
+        What a fit records: the limits it kept, the probability of the positive class at each
+        threshold, and the names of a file's columns.
 
     Examples
     --------
@@ -77,6 +77,8 @@ class Rule:
     high: float
     classes: Classes | None
     greater_is_positive: bool
+    limits: Limits | None
+    posteriors: Posteriors | None
     columns: Columns | None
 
     def __init__(
@@ -87,7 +89,9 @@ class Rule:
         cut: float | None = None,
         classes: Classes | None = None,
         greater_is_positive: bool = True,
-        columns: tuple[str, str] | None = None,
+        limits: Limits | None = None,
+        posteriors: Posteriors | None = None,
+        columns: Columns | None = None,
     ) -> None:
         given = {"low": low, "cut": low if cut is None else cut, "high": high}
         if not (all(isinstance(t, Real) for t in given.values()) and low <= given["cut"] <= high):
@@ -101,7 +105,9 @@ class Rule:
             {name: float(threshold) + 0.0 for name, threshold in given.items()},  # no -0.0
             classes=None if classes is None else tuple(map(as_label, classes)),
             greater_is_positive=bool(greater_is_positive),
-            columns=None if columns is None else Columns(*columns),
+            limits=limits,
+            posteriors=posteriors,
+            columns=columns,
         )
 
     def decide(self, y_score: ArrayLike) -> Decisions:
@@ -119,17 +125,35 @@ class Rule:
         return Decisions(label.reshape(shape), review.reshape(shape))
 
     def evaluate(
-        self, y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        y_true: ArrayLike,
+        y_score: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        base_rate: float | None = None,
     ) -> Evaluation:
-        """Compare the rule's decisions with the truth."""
-        rows = check_rows(
-            y_true,
-            y_score,
-            sample_weight,
-            classes=self.classes,
-            greater_is_positive=self.greater_is_positive,
-        )
-        return evaluate_rows(self, rows)
+        """Compare the rule's decisions with the truth.
+
+        With `base_rate`, the classes are reweighted so that positives make up that share.
+        """
+        return evaluate_rows(self, rows_for(self, y_true, y_score, sample_weight, base_rate))
+
+    def implied_costs(self) -> Costs:
+        """The costs, with a miss at 1, under which this rule is the cheapest.
+
+        `cut` gives the cost of a false alarm, and then `low` and `high` the costs of review.
+        A fitted rule reads them from its rows' ROC hull; any other rule takes its thresholds as
+        calibrated probabilities.
+
+        Examples
+        --------
+        >>> Rule(low=0.1, cut=0.25, high=0.6).implied_costs()
+        Costs(miss=1, false_alarm=0.3333, review=(0.09333, 0.16))
+        """
+        if self.posteriors:
+            return costs_behind(self.posteriors)
+        shift = 0 if self.greater_is_positive else 1
+        return costs_behind(Posteriors(*(shift + t for t in self._oriented())))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the rule as JSON. If that fails, an earlier file stays as it was."""
@@ -156,6 +180,23 @@ def load_rule(path: str | os.PathLike[str]) -> Rule:
     return Rule(**read_rule(path))
 
 
+def rows_for(
+    rule: Rule, y_true: Any, y_score: Any, sample_weight: Any, base_rate: float | None
+) -> Rows:
+    """Check rows to evaluate a rule on. They need not hold both classes."""
+    labels, classes = split_labels(y_true), rule.classes
+    if classes is None and labels.found in ([0], [1]):
+        classes = (0, 1)
+    return check_rows(
+        labels,
+        y_score,
+        sample_weight,
+        classes=classes,
+        greater_is_positive=rule.greater_is_positive,
+        base_rate=base_rate,
+    )
+
+
 def evaluate_rows(rule: Rule, rows: Rows) -> Evaluation:
     """`Rule.evaluate` for rows that are already checked."""
     low, _, high = rule._oriented()
@@ -166,7 +207,8 @@ def evaluate_rows(rule: Rule, rows: Rows) -> Evaluation:
             for row, cases in enumerate((decided & ~chunk.positive, decided & chunk.positive)):
                 weight = chunk.weight
                 table[row, column] += np.count_nonzero(cases) if weight is None else weight @ cases
-    return Evaluation(table * np.array(rows.weights.scale)[:, None], rows.classes)
+    table = table * np.array(rows.weights.scale)[:, None]
+    return Evaluation(table, rows.classes, rows.weights.effective_rows, rows.greater_is_positive)
 
 
 def _reaches(score: Floats, threshold: float) -> Mask:

@@ -5,26 +5,37 @@ import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from reticent.errors import InputError
 from reticent.files import replacing
+from reticent.rules.costs import Posteriors
+from reticent.rules.limits.limits import Limits
 
 FORMAT = "reticent-rule"
 VERSION = 1
 _LARGEST_FILE = 1 << 20
 
 
+class Columns(NamedTuple):
+    """The names of the columns that a rule was fitted on."""
+
+    label: str
+    score: str
+
+
 def rule_fields(rule: Mapping[str, Any]) -> dict[str, Any]:
     """A rule's attributes as the JSON values of its file."""
-    fields = {"format": FORMAT, "version": VERSION}
+    fields: dict[str, Any] = {"format": FORMAT, "version": VERSION}
     for name, value in rule.items():
         if isinstance(value, float) and math.isinf(value):
             fields[name] = str(value)  # JSON has no infinity
-        elif isinstance(value, tuple):
-            fields[name] = value._asdict() if hasattr(value, "_asdict") else list(value)
+        elif isinstance(value, Limits):
+            fields[name] = {**value.given, "confidence": value.confidence}
+        elif isinstance(value, Columns | Posteriors):
+            fields[name] = value._asdict()
         else:
-            fields[name] = value
+            fields[name] = list(value) if isinstance(value, tuple) else value
     return fields
 
 
@@ -55,4 +66,7 @@ def read_rule(path: str | os.PathLike[str]) -> dict[str, Any]:
             f"{path} has format version {version!r}, and this reticent reads version {VERSION}. "
             "Upgrade reticent."
         )
-    return check_fields(fields, str(path))
+    fields = check_fields(fields, str(path))
+    for name, kind in (("limits", Limits), ("posteriors", Posteriors), ("columns", Columns)):
+        fields[name] = None if fields[name] is None else kind(**fields[name])
+    return fields

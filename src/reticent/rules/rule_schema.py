@@ -6,8 +6,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from reticent.errors import InputError
 from reticent.inputs.labels import Label
+from reticent.rules.limits.limits import RATES
 
 _Threshold = Annotated[float, BeforeValidator(lambda v: float(v) if v in ("inf", "-inf") else v)]
+_Share = Annotated[float, Field(ge=0, le=1)]
+_LimitName = Annotated[str, Field(pattern=f"^({'|'.join(RATES)}|confidence)$")]
 
 
 class _Strict(BaseModel):
@@ -19,27 +22,30 @@ class _Columns(_Strict):
     score: str
 
 
+class _Posteriors(_Strict):
+    clear: _Share
+    cut: _Share
+    flag: _Share
+
+
 class _Rule(_Strict):
     low: _Threshold
     cut: _Threshold
     high: _Threshold
     classes: Annotated[list[Label], Field(min_length=2, max_length=2)] | None
     greater_is_positive: bool
+    limits: dict[_LimitName, _Share | None] | None
+    posteriors: _Posteriors | None
     columns: _Columns | None
 
 
 def check_fields(fields: dict[str, Any], path: str) -> dict[str, Any]:
-    """Check a rule file's fields, and return them as arguments for `Rule`."""
+    """Check a rule file's fields."""
     try:
-        rule = _Rule.model_validate(fields)
+        return _Rule.model_validate(fields).model_dump()
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(
             f"{path} is damaged at {first['loc'][0]!r}: {first['msg'].lower()}. "
             "Correct that field, or fit the rule again."
         ) from None
-    # Each nested object becomes the tuple of its values, in the order declared above.
-    return {
-        name: tuple(value.values()) if isinstance(value, dict) else value
-        for name, value in rule.model_dump().items()
-    }

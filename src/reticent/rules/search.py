@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reticent.arrays import Indices, Mask
-from reticent.rules.curve import Boxes
+from reticent.rules.counting.curve import Boxes
 
 Keys = Sequence[NDArray[Any]]
 Ranking = Callable[[Boxes], Keys]
 """Keys to maximise, the most important first. No rule in a box may exceed any key of the box."""
 
 _FIRST_BOXES = 1 << 10
-_BATCH = 1 << 13  # bounds memory where a flat objective keeps many boxes alive
+_BATCH = 1 << 9  # bounds memory where a flat objective keeps many boxes alive
 
 
 class Found(NamedTuple):
@@ -24,12 +24,23 @@ class Found(NamedTuple):
     high: int
     undecided: Mask
 
+    @property
+    def exists(self) -> bool:
+        """Whether any rule on the edges is allowed."""
+        return self.low >= 0
 
-def search(ranking: Ranking, divisible: Mask, *, pairs: bool) -> Found:
+
+def search(
+    ranking: Ranking,
+    divisible: Mask,
+    *,
+    pairs: bool,
+    allowed: Callable[[Boxes], Mask] | None = None,
+) -> Found:
     """Find the best rule with one threshold or with two. Ties go to the lowest thresholds.
 
     A box spans `width` cells for each threshold. Its first rule is a candidate, and it is split
-    further only while its bound is no worse than the best candidate so far.
+    further only while it may hold an `allowed` rule and its bound is no worse than the best.
     """
     last = len(divisible)
     # A threshold within a divisible cell is bounded by the cell's far edge.
@@ -41,30 +52,33 @@ def search(ranking: Ranking, divisible: Mask, *, pairs: bool) -> Found:
     while (last // width + 1) ** (2 if pairs else 1) > _FIRST_BOXES:
         width *= branches
 
-    def rank(boxes: Boxes) -> Keys:
-        return [*ranking(boxes), -boxes.low, -boxes.high]
-
     origin = np.zeros(1, dtype=np.intp)
     pending = [(*_children(origin, origin, np.arange(0, last + 1, width), last, pairs), width)]
     best: tuple[float, ...] = ()
     while pending:
         low, high, width = pending.pop()
-        best = max(best, _greatest(rank(Boxes.points(low, high))))
         low_end, high_end = (reach[np.minimum(edge + width - 1, last)] for edge in (low, high))
-        boxes = Boxes(low, low_end, high, high_end)
+        # Candidates and boxes are ranked in one call, which costs little more than either.
+        boxes = Boxes(low, low_end, high, high_end).take((low_end > low) | (high_end > high))
+        both = Boxes(*map(np.concatenate, zip(Boxes.points(low, high), boxes, strict=True)))
+        points = len(low)
+        if allowed:
+            kept = allowed(both)
+            both, points = both.take(kept), int(np.count_nonzero(kept[:points]))
+        keys = [*ranking(both), -both.low, -both.high]
+        if points:
+            best = max(best, _greatest([key[:points] for key in keys]))
+        alive = _at_least([key[points:] for key in keys], best) if best else slice(None)
+        low, high = both.low[points:][alive], both.high[points:][alive]
         if width == 1:
-            boxes = boxes.take((low_end > low) | (high_end > high))
-        if len(boxes.low):
-            boxes = boxes.take(_at_least(rank(boxes), best))
-        if width == 1:
-            undecided[boxes.low] = undecided[boxes.high] = True
+            undecided[low] = undecided[high] = True
             continue
         steps = np.arange(0, width, width // branches)
-        for start in range(0, len(boxes.low), _BATCH // 16):
-            low, high = boxes.low[start:][: _BATCH // 16], boxes.high[start:][: _BATCH // 16]
-            pending.append((*_children(low, high, steps, last, pairs), width // branches))
+        for start in range(0, len(low), _BATCH):
+            batch = slice(start, start + _BATCH)
+            pending.append((*_children(low[batch], high[batch], steps, last, pairs), steps[1]))
 
-    best_low, best_high = -int(best[-2]), -int(best[-1])
+    best_low, best_high = (-int(best[-2]), -int(best[-1])) if best else (-1, -1)
     return Found(best_low, best_high, undecided[:-1] & divisible)
 
 

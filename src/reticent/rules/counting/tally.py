@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from reticent.arrays import Floats, Indices, Mask
 from reticent.inputs.rows import Chunk, Rows
 from reticent.metrics.counts import Counts
-from reticent.rules.grid import MOST_CELLS, Grid, from_ordinal, to_ordinal
+from reticent.rules.counting.grid import MOST_CELLS, Grid, from_ordinal, to_ordinal
 
 _FEW_ROWS = 1 << 15  # up to here, sorting them all is quickest
 _SAMPLE_ROWS = 1 << 11
@@ -20,6 +20,8 @@ class Tally:
     """The counts of some rows, made finer on request by reading the rows again."""
 
     counts: Counts
+    _grid_cells: Indices
+    """For each cell of `counts`, the cell of the grid that it is part of."""
 
     def __init__(self, rows: Rows) -> None:
         self._rows = rows
@@ -30,7 +32,7 @@ class Tally:
         else:
             self._count_on_grid()
 
-    def refine(self, wanted: Mask) -> None:
+    def refine(self, wanted: Mask) -> Counts:
         """Split these cells into their distinct scores or, if those are too many, into parts."""
         lowest, highest = self._bounds(wanted)
         found, edges = self.counts[:0], None
@@ -48,6 +50,7 @@ class Tally:
         for field, new in zip(self.counts.fields, found.fields, strict=True):
             field[is_new] = new
         self._grid_cells = self._grid_cells.repeat(sizes)
+        return self.counts
 
     def _count_on_grid(self) -> None:
         sampled, repeats = np.unique(self._rows.sample(_SAMPLE_ROWS), return_counts=True)

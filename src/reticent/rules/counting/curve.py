@@ -88,6 +88,11 @@ class BestCase:
         """The fewest negatives and the fewest positives in review."""
         return self.between(self.boxes.low_end, self.boxes.high)
 
+    @property
+    def handled(self) -> tuple[Floats, Floats]:
+        """The fewest negatives and the fewest positives that are reviewed or flagged."""
+        return self.between(self.boxes.low_end, np.array(len(self.curve.negatives) - 1))
+
     def between(self, start: Indices, stop: Indices) -> tuple[Floats, Floats]:
         """The negatives and the positives from one edge up to another."""
         stop = np.maximum(start, stop)

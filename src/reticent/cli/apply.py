@@ -1,0 +1,82 @@
+"""``reticent apply``."""
+
+import click
+import numpy as np
+
+from reticent.cli import console, options
+from reticent.errors import InputError
+from reticent.inputs.labels import class_key
+from reticent.metrics.evaluation import NEGATIVE, POSITIVE, REVIEW
+from reticent.report.layout import name
+from reticent.rules.rule import load_rule
+from reticent.tables.cases import read_scores
+from reticent.tables.names import holds
+from reticent.tables.reading import open_table
+from reticent.tables.writing import LEAVE_OUT, output_ending, write_with_column
+
+
+@click.command(cls=console.Command)
+@click.argument("rule_file", type=options.RULE)
+@click.argument("file", type=options.TABLE)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    default="-",
+    help="A .csv, .tsv, .csv.gz, .parquet or .xlsx file. By default CSV on standard output.",
+)
+@click.option("--score", metavar="COLUMN", help="The score. By default as in the fit.")
+@click.option("--column", default="decision", metavar="NAME", help="What to call the new column.")
+@options.reading
+@options.as_json
+def apply(
+    rule_file: str,
+    file: str,
+    output: str,
+    score: str | None,
+    column: str,
+    decimal: str | None,
+    encoding: str | None,
+    sheet: str | None,
+    as_json: bool,
+) -> None:
+    """Copy a FILE of scores, adding each row's decision: a class, or "review"."""
+    rule = load_rule(rule_file)
+    score = options.column_of(rule, "score", score)
+    output_ending(output)
+    options.refuse_overwriting(output, file, rule_file)
+    if as_json and output == "-":
+        raise InputError("With `json`, standard output holds the summary. Name a file with -o.")
+    # The word "review" alone always means that a person should look.
+    classes = [str(label) for label in rule.classes or (0, 1)]
+    words = [f"class {word}" if class_key(word) == "review" else word for word in classes]
+    words.append("review")
+
+    with (
+        console.progress(steps=2) as step,
+        open_table(file, [score], encoding=encoding, sheet=sheet) as table,
+    ):
+        if holds(table.header, [column]):
+            raise InputError(
+                f"{table.file} already has a column {column!r}. Name the new one with `column`."
+            )
+        step("Reading")
+        scores, is_empty = read_scores(table, score, decimal)
+        decisions = rule.decide(scores)
+        flagged = decisions.label == (rule.classes or (0, 1))[1]
+        choices = np.where(flagged, np.int8(POSITIVE), np.int8(NEGATIVE))
+        choices[decisions.review], choices[is_empty] = REVIEW, LEAVE_OUT
+        step("Writing")
+        write_with_column(table, column, words, choices, output)
+
+    counts = {word: int(np.count_nonzero(choices == code)) for code, word in enumerate(words)}
+    rows, unscored = sum(counts.values()), int(np.count_nonzero(np.isnan(scores) & ~is_empty))
+    if as_json:
+        result = {"rows": rows, "decisions": counts, "missing_scores": unscored, "output": output}
+        console.print_json({"rule": rule.to_dict(), **result})
+        return
+    tally = ", ".join(f'{count:,} "{name(word)}"' for word, count in counts.items())
+    console.tell(
+        f"Wrote {rows:,} rows{'' if output == '-' else f' to {output}'}: {tally}."
+        + (f" Of those for review, {unscored:,} had no score." if unscored else "")
+    )

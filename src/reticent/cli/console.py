@@ -1,0 +1,96 @@
+"""Talking to the user: results on standard output, everything else on standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from reticent.errors import InputError
+from reticent.report.layout import paragraph
+from reticent.report.summary import Summary
+from reticent.report.text import describe
+
+_FLAGS = {
+    "pos_label": "--positive",
+    "sample_weight": "--weight",
+    "greater_is_positive=False": "--lower-is-positive",
+    "greater_is_positive=True": "--greater-is-positive",
+    "confidence=None": "--confidence none",
+    "review=False": "--no-review",
+}
+
+
+class Mistake(click.ClickException):
+    """Something that the user can put right."""
+
+    exit_code = 2
+
+
+class Command(click.Command):
+    """A command that turns a user's mistake into one message, with no traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise Mistake(with_flags(str(error))) from None
+        except BrokenPipeError:
+            raise  # click ends quietly, as `| head` expects
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            raise Mistake(f"{cause}.") from None
+
+
+def with_flags(message: str) -> str:
+    """A message of the library, with its options named as they are typed here."""
+    known = {flag for option in click.get_current_context().command.params for flag in option.opts}
+
+    def as_flag(match: re.Match[str]) -> str:
+        option, _, value = match[1].partition("=")
+        flag = "--" + option.replace("_", "-")
+        return _FLAGS.get(match[1]) or (f"{flag} {value}".strip() if flag in known else match[0])
+
+    return re.sub(r"`([\w=.+-]+)`", as_flag, message)
+
+
+def tell(message: str) -> None:
+    click.echo(paragraph(message), err=True)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    click.echo(json.dumps(result, indent=2, allow_nan=False))
+
+
+def print_summary(summary: Summary, *, as_json: bool, diagnostics: bool) -> None:
+    summary = replace(summary, notes=tuple(map(with_flags, summary.notes)))
+    if as_json:
+        print_json(summary.to_dict())
+        return
+    encoding = sys.stdout.encoding or "utf-8"
+    text = describe(summary, diagnostics=diagnostics)
+    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+@contextmanager
+def progress(steps: int) -> Iterator[Callable[[str], None]]:
+    """Yield a function that announces each step, on a terminal only."""
+    if not sys.stderr.isatty():
+        yield lambda step: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    title = TextColumn("{task.description}", markup=False)
+    columns = (SpinnerColumn(), title, TimeElapsedColumn())
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as shown:
+        task = shown.add_task("Starting", total=None)
+        numbers = iter(range(1, steps + 1))
+        yield lambda step: shown.update(
+            task, description=f"{step} (step {next(numbers)} of {steps})", refresh=True
+        )

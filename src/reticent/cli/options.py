@@ -1,0 +1,99 @@
+"""Options and arguments that several commands share."""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from reticent.errors import InputError
+from reticent.rules.rule import Rule
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+TABLE = click.Path(exists=True, dir_okay=False, allow_dash=True)
+RULE = click.Path(exists=True, dir_okay=False)
+
+
+class Share(click.ParamType[float | None]):
+    """A share as people type it: 0.05, 0,05 or 5%."""
+
+    name = "share"
+
+    def __init__(self, *, or_none: bool = False) -> None:
+        self._or_none = or_none
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> float | None:
+        text = str(value).strip().replace(",", ".")
+        if self._or_none and text.lower() == "none":
+            return None
+        try:
+            share = float(text[:-1].strip() + "e-2" if text.endswith("%") else text)
+        except ValueError:
+            share = -1.0
+        if not 0 <= share <= 1:
+            self.fail(f"{value!r} is not a share. Write it like 0.05 or 5%.", param, ctx)
+        return share
+
+
+def _check_encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> str | None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding=name or "utf-8")
+    except LookupError:
+        raise click.BadParameter(f"{name!r} is unknown. Try cp1252, latin-1 or utf-16.") from None
+    return name
+
+
+def together(*options: Callable[[F], F]) -> Callable[[F], F]:
+    """Several options as one decorator."""
+
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+reading: Callable[[Any], Any] = together(
+    click.option(
+        "--decimal",
+        type=click.Choice(["point", "comma"]),
+        callback=lambda ctx, param, mark: {"point": ".", "comma": ","}.get(mark),
+        help="The decimal mark, where the file leaves it in doubt.",
+    ),
+    click.option("--encoding", callback=_check_encoding, help="Of a text file that is not UTF-8."),
+    click.option("--sheet", help="The sheet of a workbook, if several have the columns."),
+)
+
+labelled_rows: Callable[[Any], Any] = together(
+    click.option("--weight", metavar="COLUMN", help="How much each row counts."),
+    click.option("--base-rate", type=Share(), help="The live share of positives, if it differs."),
+    click.option("--drop-missing", is_flag=True, help="Leave out rows with no label or no score."),
+    click.option(
+        "--diagnostics",
+        is_flag=True,
+        help="Also print sensitivity, specificity, predictive values and likelihood ratios.",
+    ),
+)
+
+as_json: Callable[[Any], Any] = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
+)
+
+
+def column_of(rule: Rule, role: str, given: str | None) -> str:
+    """The column that the user names, or else the one that the rule remembers."""
+    if given is None and rule.columns is None:
+        raise InputError(f"This rule does not remember its {role} column. Name it with `{role}`.")
+    return getattr(rule.columns, role) if given is None else given
+
+
+def refuse_overwriting(output: str | None, *inputs: str) -> None:
+    """Refuse an output that is one of the inputs, under whatever name."""
+    if output in (None, "-") or not Path(str(output)).exists():
+        return
+    for path in (Path("/dev/stdin" if name == "-" else name) for name in inputs):
+        if path.exists() and path.samefile(str(output)):
+            raise InputError(f"{output} is also an input. Choose another name with -o.")

@@ -1,0 +1,146 @@
+"""Everything that is reported about a fit, worked out once for text and JSON alike."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from reticent.inputs.rows import Rows
+from reticent.metrics.evaluation import Evaluation
+from reticent.metrics.intervals import Estimate
+from reticent.metrics.mutual_information import entropy
+from reticent.metrics.ranking import auc_of_counts
+from reticent.rules.goal import Goal
+from reticent.rules.limits.limits import Limits
+from reticent.rules.problem import Problem, auc_noise
+from reticent.rules.resampling import CrossEvaluation, Resampler
+from reticent.rules.rule import Rule, evaluate_rows
+from reticent.rules.rule_file import Columns
+
+QUEUES = (0.01, 0.02, 0.05, 0.1, 0.2)
+
+# Noise passes either test about once in a thousand times.
+_AUC_DEVIATIONS = 3.1
+_CHI_SQUARED = 13.8
+_NEGLIGIBLE_INFORMATION = 0.001
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A single threshold to compare the rule with."""
+
+    threshold: float
+    evaluation: Evaluation
+    cross_validated: CrossEvaluation | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A rule and how it does on some rows. The later fields belong to a fit."""
+
+    rule: Rule
+    rows: Rows
+    dropped: int
+    evaluation: Evaluation
+    usual_cut: Cut | None
+    goal: Goal | None = None
+    notes: tuple[str, ...] = ()
+    cross_validated: CrossEvaluation | None = None
+    best_cut: Cut | None = None
+    queues: tuple[tuple[float, CrossEvaluation], ...] = ()
+    useless: bool = False
+    threshold_intervals: dict[str, Estimate] | None = None
+
+    @property
+    def results(self) -> list[Evaluation]:
+        """The rule's figures, the most honest first."""
+        return [result for result in (self.cross_validated, self.evaluation) if result]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The parts that apply, as JSON values."""
+        parts = {
+            "rule": self.rule,
+            "rows": len(self.rows),
+            "dropped_rows": self.dropped,
+            "evaluation": self.evaluation,
+            "cross_validated": self.cross_validated,
+            "usual_cut": self.usual_cut,
+            "best_cut": self.best_cut,
+            "queues": [{"max_review": q, "cross_validated": e} for q, e in self.queues] or None,
+            "threshold_intervals": self.threshold_intervals,
+            "useless": self.useless if self.goal else None,
+            "notes": list(self.notes),
+        }
+        return _plain({name: part for name, part in parts.items() if part is not None})
+
+
+def summarise_evaluation(rule: Rule, rows: Rows, dropped: int) -> Summary:
+    usual = None
+    if rows.are_probabilities:
+        at_half = Rule(low=0.5, high=0.5, greater_is_positive=rule.greater_is_positive)
+        usual = Cut(0.5, evaluate_rows(at_half, rows))
+    return Summary(rule, rows, dropped, evaluate_rows(rule, rows), usual)
+
+
+def summarise_fit(
+    problem: Problem, goal: Goal, columns: Columns, dropped: int, resamples: int | None
+) -> Summary:
+    rule, notes = problem.fit(goal)
+    rows, resampler = problem.rows, Resampler(problem)
+    summary = summarise_evaluation(replace(rule, columns=columns), rows, dropped)
+    can_fold = min(rows.weights.rows) >= 2
+
+    def cross_validated(goal: Goal) -> CrossEvaluation | None:
+        return resampler.cross_evaluate(goal) if can_fold else None
+
+    best_cut, queues = None, []
+    if goal.review:
+        aim = "information" if goal.objective.needs else goal.aim
+        single = Goal(aim, False, goal.method, Limits())
+        cut = problem.fit(single).rule
+        best_cut = Cut(cut.cut, evaluate_rows(cut, rows), cross_validated(single))
+    if goal.review and can_fold and not goal.limits.given:
+        confidence = None if rows.weights.vary else goal.limits.confidence
+        for queue in QUEUES:
+            capped = replace(goal, limits=Limits(max_review=queue, confidence=confidence))
+            queues.append((queue, resampler.cross_evaluate(capped)))
+
+    held_out = cross_validated(goal)
+    return replace(
+        summary,
+        goal=goal,
+        notes=(*notes, *([held_out.caution] if held_out and held_out.caution else [])),
+        cross_validated=held_out,
+        best_cut=best_cut,
+        queues=tuple(queues),
+        useless=_is_useless(auc_of_counts(resampler.counts), rows, held_out or summary.evaluation),
+        threshold_intervals=resampler.threshold_intervals(goal, resamples, 0.95)
+        if resamples
+        else None,
+    )
+
+
+def _is_useless(area: float, rows: Rows, evaluation: Evaluation) -> bool:
+    """Whether neither the ranking nor the decisions can be told from noise."""
+    sizes = rows.weights.effective_rows
+    ranks_well = area > 0.5 + max(_AUC_DEVIATIONS * auc_noise(rows), 0.02)
+    chi_squared = 2 * sum(sizes) * entropy(sizes) * evaluation.information
+    informs = chi_squared > _CHI_SQUARED and evaluation.information > _NEGLIGIBLE_INFORMATION
+    return not (ranks_well or informs)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Rule):
+        return value.to_dict()
+    if isinstance(value, Evaluation):
+        return _plain(value.to_dict() | {"diagnostic_accuracy": value.diagnostic_accuracy()})
+    if isinstance(value, Cut):
+        return _plain(vars(value))
+    if hasattr(value, "_asdict"):
+        return _plain(value._asdict())
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return value

@@ -1,0 +1,186 @@
+"""A summary in plain words."""
+
+import math
+
+from reticent.errors import InputError
+from reticent.metrics.evaluation import NEGATIVE, POSITIVE, REVIEW, Evaluation
+from reticent.report.layout import amount, exactly, name, paragraph, percent, percent_range, table
+from reticent.report.summary import Summary
+from reticent.rules.limits.limits import RATES
+from reticent.rules.resampling import CrossEvaluation
+from reticent.rules.rule import Rule
+
+_RATE_NAMES = {
+    "miss_rate": "positives missed",
+    "false_alarm_rate": "negatives falsely flagged",
+    "review_rate": "cases reviewed",
+    "workload": "cases reviewed or flagged",
+    "precision": "flags that are right",
+    "error_rate": "decisions that are wrong",
+}
+_USELESS = (
+    "This score is useless, as far as these rows can tell: it separates the classes no better "
+    "than noise would. Do not rely on the rule below; get a better score or more labelled cases."
+)
+
+
+def describe(summary: Summary, *, diagnostics: bool = False) -> str:
+    """The text that ``fit`` and ``evaluate`` print."""
+    sections = [
+        _rows(summary),
+        paragraph(_USELESS) if summary.useless else "",
+        "The rule\n" + describe_rule(summary.rule),
+        _limits(summary),
+        *map(paragraph, summary.notes),
+        _figures(summary),
+        _confusion(summary),
+        _queues(summary),
+        _costs(summary.rule) if summary.goal and not summary.useless else "",
+        *(_diagnostics(summary.rule, result) for result in summary.results if diagnostics),
+        _threshold_intervals(summary),
+    ]
+    return "\n\n".join(filter(None, sections))
+
+
+def describe_rule(rule: Rule) -> str:
+    """The rule's three decisions, with the inequalities spelled out."""
+    score = name(rule.columns.score) if rule.columns else "score"
+    low, high = exactly(rule.low), exactly(rule.high)
+    under, over = ("<", ">=") if rule.greater_is_positive else ("<=", ">")
+
+    def condition(start: float, stop: float) -> str:
+        if start == stop:
+            return "no case"
+        if start == -math.inf:
+            return "every case" if stop == math.inf else f"{score} {under} {exactly(stop)}"
+        if stop == math.inf:
+            return f"{score} {over} {exactly(start)}"
+        return f"{low} {over.replace('>', '<')} {score} {under} {high}"
+
+    ends = [condition(-math.inf, rule.low), condition(rule.high, math.inf)]
+    cleared, flagged = ends if rule.greater_is_positive else ends[::-1]
+    negative, positive = map(name, rule.classes or (0, 1))
+    lines = [
+        [f"negative: clear as {negative}", cleared],
+        ["review: send to a person", condition(rule.low, rule.high)],
+        [f"positive: flag as {positive}", flagged],
+    ]
+    return table(lines, align="<")
+
+
+def _rows(summary: Summary) -> str:
+    rows, confusion = summary.rows, summary.evaluation.confusion
+    negative, positive = map(name, rows.classes)
+    positives, share = rows.weights.rows[1], confusion[1].sum() / confusion.sum()
+    text = f"Positive class: {positive}, in {positives:,.0f} of {len(rows):,} rows"
+    if rows.weights.vary or rows.weights.scale != (1, 1):
+        text += f". All figures are weighted, with positives at {percent(share)}."
+    else:
+        text += f" ({percent(share)})."
+    text += f" Negative class: {negative}."
+    if summary.dropped:
+        text += f" Left out: {summary.dropped:,} with no label or no score."
+    return paragraph(text)
+
+
+def _limits(summary: Summary) -> str:
+    limits = summary.rule.limits
+    if limits is None:
+        return ""
+    if limits.confidence is None:
+        title = "Limits, kept on the fitting rows only (no guarantee for new data)"
+    else:
+        title = (
+            f"Limits, guaranteed together on new data with {100 * limits.confidence:g}% confidence"
+        )
+    lines = [
+        [_RATE_NAMES[RATES[limit]], f"at {'most' if 'max' in limit else 'least'} {100 * value:g}%"]
+        for limit, value in limits.given.items()
+    ]
+    return f"{title}\n{table(lines, align='<')}"
+
+
+def _figures(summary: Summary) -> str:
+    headline = summary.results[0]
+    others: dict[str, Evaluation] = {}
+    if cut := summary.best_cut:
+        others[f"best single cut, {exactly(cut.threshold)}"] = cut.cross_validated or cut.evaluation
+    if cut := summary.usual_cut:
+        others["cut at 0.5"] = cut.evaluation
+    limited = [RATES[limit] for limit in summary.rule.limits.given] if summary.rule.limits else []
+    lines = [["", "this rule (95% interval)", *others]]
+    for rate, title in _RATE_NAMES.items():
+        if rate not in ("workload", "error_rate") or rate in limited:
+            beside = (percent(getattr(other, rate)) for other in others.values())
+            lines.append([title, percent_range(headline.interval(rate)), *beside])
+    informations = (result.information for result in (headline, *others.values()))
+    lines.append(["information, 0 to 1", *(f"{i:.3f}".replace("nan", "-") for i in informations)])
+    if summary.cross_validated:
+        return f"What to expect on new cases (cross-validated)\n{table(lines)}"
+    return f"On these rows{', which flatter the rule' if summary.goal else ''}\n{table(lines)}"
+
+
+def _confusion(summary: Summary) -> str:
+    confusion = summary.evaluation.confusion
+    lines = [["", "cleared", "reviewed", "flagged"]]
+    for label, row in zip(summary.rows.classes, confusion, strict=True):
+        lines.append([f"truly {name(label)}", *map(amount, row[[NEGATIVE, REVIEW, POSITIVE]])])
+    missed, positives = confusion[1, NEGATIVE], confusion[1].sum()
+    warning = (
+        f'"Negative" does not mean safe: here the rule clears {amount(missed)} of the '
+        f"{amount(positives)} positives"
+    )
+    if summary.cross_validated:
+        warning += (
+            f", and on new cases expect it to clear {percent(summary.cross_validated.miss_rate)}"
+        )
+    title = "On the rows it was fitted to" if summary.goal else "The decisions"
+    return f"{title}\n{table(lines)}\n{paragraph(warning + '.')}"
+
+
+def _queues(summary: Summary) -> str:
+    if not summary.queues or summary.useless:
+        return ""
+    rates = ("review_rate", "miss_rate", "false_alarm_rate")
+    lines = [["--max-review", "reviewed", "missed", "falsely flagged", "information"]]
+    for queue, result in summary.queues:
+        shares = (percent(getattr(result, rate)) for rate in rates)
+        lines.append([f"{queue:.0%}", *shares, f"{result.information:.3f}"])
+    return f"What a capped queue would buy (cross-validated)\n{table(lines)}"
+
+
+def _costs(rule: Rule) -> str:
+    try:
+        costs = rule.implied_costs()
+    except InputError:  # a rule that treats every case alike implies no costs
+        return ""
+    ratio = costs.miss / costs.false_alarm
+    dear, cheap = ("a miss", "false alarms") if ratio >= 1 else ("a false alarm", "misses")
+    times = max(ratio, 1 / ratio)
+    shown = f"{times:,.0f}" if times >= 10 else f"{times:.1f}"
+    return f"This rule acts as if {dear} cost as much as {shown} {cheap}."
+
+
+def _diagnostics(rule: Rule, result: Evaluation) -> str:
+    accuracy = result.diagnostic_accuracy()
+    lines = [["", *(f"at {end}, {exactly(getattr(rule, end))}" for end in accuracy)]]
+    for index, figure in enumerate(accuracy["low"]._fields):
+        cells = [
+            "{:.3g} ({:.3g} to {:.3g})".format(*estimate).replace("nan", "-")
+            if "ratio" in figure
+            else percent_range(estimate)
+            for estimate in (at_end[index] for at_end in accuracy.values())
+        ]
+        lines.append([figure.replace("_", " "), *cells])
+    basis = "cross-validated" if isinstance(result, CrossEvaluation) else "on these rows"
+    return f"Each threshold as a test by itself ({basis}, 95% intervals)\n{table(lines)}"
+
+
+def _threshold_intervals(summary: Summary) -> str:
+    if not summary.threshold_intervals:
+        return ""
+    lines = [
+        [end, exactly(value), f"({exactly(lower)} to {exactly(upper)})"]
+        for end, (value, lower, upper) in summary.threshold_intervals.items()
+    ]
+    return f"How far the thresholds could move (95% bootstrap intervals)\n{table(lines, '<')}"

@@ -1,0 +1,123 @@
+"""The best thresholds for a goal, among those that keep its limits."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from reticent.arrays import Floats, Mask
+from reticent.rules.counting.cells import Cells, Source
+from reticent.rules.counting.curve import BestCase, Boxes, Curve
+from reticent.rules.goal import Goal
+from reticent.rules.limits.checks import Check, check_of
+from reticent.rules.objectives import Value
+from reticent.rules.search import Found, Keys, search
+from reticent.rules.smoothing import ENOUGH_ROWS, lattice_ranks, smooth_counts
+
+_Belief = Callable[[Cells], Curve]
+"""The curve on which the objective is taken. Limits always read the rows themselves."""
+
+
+def choose_ranks(source: Source, goal: Goal) -> Floats | None:
+    """The ranks of `low`, `cut` and `high`, or None if no rule keeps the limits."""
+    check = check_of(goal.limits, source) if goal.limits.given else None
+
+    def best(belief: _Belief) -> Floats | None:
+        return source.settle(lambda cells: _Choice(cells, belief(cells), goal, check).best_ranks())
+
+    exact = best(lambda cells: cells.weighted)
+    if exact is None or goal.method == "exact":
+        return exact
+    if min(source.weights.effective_rows) >= ENOUGH_ROWS:
+        return exact
+    return best(_smoothed(source, exact))
+
+
+def _smoothed(source: Source, exact: Floats) -> _Belief:
+    """The curve to expect of new data, from exact counts at a bounded set of ranks."""
+    rows = source.weights.effective_rows
+
+    def lattice(cells: Cells) -> tuple[Floats, Mask]:
+        curve = cells.counted
+        classes = zip((curve.negatives, curve.positives), rows, strict=True)
+        reaching = np.concatenate(
+            [below.searchsorted(lattice_ranks(below[-1], size)) for below, size in classes]
+        )
+        edges = np.concatenate([reaching - 1, reaching, [0, cells.last], cells.edges_at(exact)])
+        return cells.ranks[np.unique(edges)], cells.beside(reaching)
+
+    ranks = source.settle(lattice)
+    edges, curve = source.cells.edges_at(ranks), source.cells.weighted
+    negatives, positives = smooth_counts(curve.negatives[edges], curve.positives[edges], *rows)
+    return lambda cells: Curve(
+        np.interp(cells.ranks, ranks, negatives), np.interp(cells.ranks, ranks, positives)
+    )
+
+
+class _Choice(NamedTuple):
+    """One round of the search, on one state of the counts."""
+
+    cells: Cells
+    curve: Curve
+    goal: Goal
+    check: Check | None
+
+    def best_ranks(self) -> tuple[Floats | None, Mask]:
+        """The best ranks on the edges, and the cells to refine before that is certain."""
+        band = self._band()
+        if not band.exists:
+            return None, band.undecided
+        cut = self._cut_within(band) if band.low < band.high else band
+        edges = [band.low, cut.low, band.high]
+        # A threshold needs the score on either side of it.
+        return self.cells.ranks[edges], band.undecided | cut.undecided | self.cells.beside(edges)
+
+    def _band(self) -> Found:
+        """Pairs of thresholds are searched only if something ties the two together."""
+        if not self.goal.seeks_review:
+            single = self._search(pairs=False)
+            return self._search(pairs=True) if self.goal.review and not single.exists else single
+        if self.goal.objective.sides:
+            free = self._each_side(*self.goal.objective.sides)
+            rule = Boxes.points(np.array([free.low]), np.array([free.high]))
+            if self.check is None or self.check(self.cells, rule).all():
+                return free
+        return self._search(pairs=True)
+
+    def _search(self, *, pairs: bool) -> Found:
+        objective = self.goal.objective
+
+        def ranking(boxes: Boxes) -> Keys:
+            case = BestCase(self.curve, boxes)
+            keys: Keys = [self._rounded(objective.value, boxes)]
+            if objective.oriented:
+                keys = [objective.oriented(case), *keys]
+            if pairs:
+                short_queue = -np.add(*BestCase(self.cells.weighted, boxes).reviews)
+                keys = [*keys, short_queue] if self.goal.seeks_review else [short_queue, *keys]
+            if objective.tie_break:
+                keys = [*keys, objective.tie_break(case)]
+            return keys
+
+        allowed = None if self.check is None else partial(self.check, self.cells)
+        return search(ranking, self.cells.divisible, pairs=pairs, allowed=allowed)
+
+    def _each_side(self, below: Value, above: Value) -> Found:
+        divisible = self.cells.divisible
+        low = search(lambda at: [self._rounded(below, at), at.low_end], divisible, pairs=False)
+        high = search(lambda at: [self._rounded(above, at)], divisible, pairs=False)
+        # The two cross only if no threshold carries any information.
+        return Found(min(low.low, high.high), high.high, low.undecided | high.undecided)
+
+    def _cut_within(self, band: Found) -> Found:
+        return search(
+            lambda at: [self._rounded(self.goal.objective.value, at)],
+            self.cells.divisible,
+            pairs=False,
+            allowed=lambda at: (at.low_end >= band.low) & (at.low <= band.high),
+        )
+
+    def _rounded(self, value: Value, boxes: Boxes) -> Floats:
+        """The value without the digits that are rounding noise, so that equal rules tie."""
+        return np.rint(value(BestCase(self.curve, boxes)) * 2.0**43)

@@ -1,0 +1,1 @@
+"""From rows to class counts that are exact where it matters."""

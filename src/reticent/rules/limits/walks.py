@@ -1,0 +1,106 @@
+"""Guarantees for precision and the error rate, which rise and fall as a threshold moves.
+
+Each is tested at ranks that are fixed by the number of rows alone, from the strictest on.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from reticent.arrays import Floats, Indices, Mask
+from reticent.metrics.binomial import chance_of_at_most, fewest_trials
+from reticent.rules.counting.cells import Cells, Source, spread_ranks
+from reticent.rules.counting.curve import BestCase, Boxes
+
+_PRECISION_STEP = 1.01
+_ERROR_HIGHS, _ERROR_LOWS = 96, 512
+_START_SPACING = 5
+
+
+def certify_precision(limit: float, risk: float, source: Source) -> Callable[[Cells, Boxes], Mask]:
+    """The check that at most `limit` of the flagged cases are negative."""
+    rows, positives = sum(source.weights.rows), source.weights.rows[1]
+    steps = int(np.log(rows) / np.log(_PRECISION_STEP)) + 2
+    sizes = np.unique(np.rint(np.geomspace(1, rows, steps)))
+    starts = _starts(sizes, fewest_trials(limit, risk), rows)
+    # More cases than this cannot pass, so their exact ranks are not worth finding.
+    source.edges_at(
+        rows - np.append(sizes[sizes < positives / (1 - limit)], positives / (1 - limit))
+    )
+    cells = source.cells
+    highs = cells.edges_at(rows - sizes)
+    case = BestCase(cells.counted, Boxes.points(highs, highs))
+    passed = walk(_p_values(case.false_alarms, case.true_positives, limit), starts, risk)
+    certified = np.unique(np.append(cells.ranks[highs[passed]], rows))
+
+    def check(cells: Cells, boxes: Boxes) -> Mask:
+        first, stop = _span(certified, cells, boxes.high, boxes.high_end)
+        return stop > first
+
+    return check
+
+
+def certify_error(limit: float, risk: float, source: Source) -> Callable[[Cells, Boxes], Mask]:
+    """The check that at most `limit` of the decided cases are wrong: a walk for each `high`."""
+    rows = sum(source.weights.rows)
+    # Each walk takes a part of the risk, so there are only as many as the rows can tell apart.
+    high_ranks = np.rint(
+        spread_ranks(rows, rows, min(8 + round(2 * rows ** (1 / 3)), _ERROR_HIGHS))
+    )
+    low_ranks = np.union1d(np.rint(spread_ranks(rows, rows, _ERROR_LOWS)), high_ranks)
+    lows = source.edges_at(low_ranks)
+    cells = source.cells
+    highs = cells.edges_at(high_ranks)[:, None]
+    case = BestCase(cells.counted, Boxes.points(lows, highs))
+    wrong, right = case.misses + case.false_alarms, case.true_negatives + case.true_positives
+    p_values = _p_values(wrong, np.where(lows <= highs, right, 0), limit)
+    risk /= len(highs)
+    starts = np.union1d([0], _starts(low_ranks, fewest_trials(limit, risk), rows))
+    passed = walk(p_values, starts, risk) & (lows <= highs)
+    passed[-1, 0] = True  # reviewing everything makes no error
+    # A table of running sums tells at once whether a box holds a certified rule.
+    below = np.pad(passed.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
+    low_ranks, high_ranks = cells.ranks[lows], cells.ranks[highs[:, 0]]
+
+    def check(cells: Cells, boxes: Boxes) -> Mask:
+        left, right = _span(low_ranks, cells, boxes.low, boxes.low_end)
+        top, bottom = _span(high_ranks, cells, boxes.high, boxes.high_end)
+        return below[bottom, right] - below[top, right] > below[bottom, left] - below[top, left]
+
+    return check
+
+
+def walk(p_values: Floats, starts: Indices, risk: float) -> Mask:
+    """Fixed-sequence tests along the last axis, with an equal part of `risk` at each start.
+
+    A walk stops at its first failure. If it reaches the next start, their parts add up.
+    """
+    passed = np.zeros(p_values.shape, dtype=bool)
+    level = np.zeros((*p_values.shape[:-1], 1))
+    for start, stop in zip(starts, [*starts[1:], p_values.shape[-1]], strict=False):
+        level = level + risk / len(starts)
+        stretch = np.logical_and.accumulate(p_values[..., start:stop] <= level, axis=-1)
+        passed[..., start:stop] = stretch
+        level = level * stretch.all(axis=-1, keepdims=True)
+    return passed
+
+
+def _starts(sizes: Floats, fewest: float, rows: float) -> Indices:
+    """Where walks begin. Few rows rarely pass even a true test, so some begin further on."""
+    first = min(2 * fewest, rows)
+    count = max(int(np.log(rows / first) / np.log(_START_SPACING) + 0.5), 1)
+    return np.unique(sizes.searchsorted(first * float(_START_SPACING) ** np.arange(count)))
+
+
+def _p_values(wrong: Floats, right: Floats, limit: float) -> Floats:
+    """The chance of so few wrong cases, if their true share were `limit`."""
+    trials = wrong + right
+    p_values = (trials > 0).astype(float)  # with no cases there is no claim to test
+    hopeful = wrong < limit * trials
+    p_values[hopeful] = chance_of_at_most(wrong[hopeful], trials[hopeful], limit)
+    return p_values
+
+
+def _span(ranks: Floats, cells: Cells, first: Indices, last: Indices) -> tuple[Indices, Indices]:
+    """The slice of sorted `ranks` that lies from one edge to another."""
+    return ranks.searchsorted(cells.ranks[first]), ranks.searchsorted(cells.ranks[last], "right")

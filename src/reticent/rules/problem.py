@@ -1,0 +1,90 @@
+"""Checked rows with their counts, on which any number of rules can be fitted."""
+
+import math
+from typing import NamedTuple
+
+from reticent.arrays import Floats
+from reticent.errors import InputError, LimitError
+from reticent.inputs.rows import Rows
+from reticent.metrics.ranking import auc_of_counts
+from reticent.rules.choosing import choose_ranks
+from reticent.rules.costs import NO_ROOM_FOR_REVIEW, Costs
+from reticent.rules.counting.cells import Source
+from reticent.rules.counting.tally import Tally
+from reticent.rules.goal import Goal
+from reticent.rules.hull import posteriors_at
+from reticent.rules.limits import advice
+from reticent.rules.rule import Rule
+from reticent.rules.thresholds import threshold_at
+
+
+class Fitted(NamedTuple):
+    """A rule, and what its user should know about it."""
+
+    rule: Rule
+    notes: list[str]
+
+
+class Problem:
+    """Counts the rows once; each fit refines the counts only where it needs to."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+        tally = Tally(rows)
+        self.source = Source(tally.counts, rows.weights, tally.refine)
+        self._refuse_backwards()
+
+    def fit(self, goal: Goal) -> Fitted:
+        source, limits = self.source, goal.limits
+        advice.require_enough_rows(source, limits)
+        ranks = choose_ranks(source, goal)
+        if ranks is None:
+            raise advice.conflict(source, limits, goal.review)
+        notes = advice.idle_limits(source, limits, goal.review, ranks)
+        low, _, high = ranks
+        if notes and {low, high} <= {0, source.cells.ranks[-1]}:
+            raise LimitError(" ".join(["Every case would get the same decision.", *notes]))
+        costs = goal.aim
+        if goal.review and isinstance(costs, Costs) and costs.review and not costs.has_band:
+            notes.append(NO_ROOM_FOR_REVIEW)
+
+        low, cut, high = self.in_score_units(thresholds_at(source, ranks))
+        rule = Rule(
+            low=low,
+            cut=cut,
+            high=high,
+            classes=self.rows.classes,
+            greater_is_positive=self.rows.greater_is_positive,
+            limits=limits if limits.given else None,
+            posteriors=posteriors_at(source, ranks),
+        )
+        return Fitted(rule, notes)
+
+    def in_score_units(self, thresholds: list[float]) -> list[float]:
+        """Turn `low`, `cut` and `high` back, if the scores were negated to be counted."""
+        return thresholds if self.rows.greater_is_positive else [-t for t in thresholds[::-1]]
+
+    def _refuse_backwards(self) -> None:
+        """Refuse a score that ranks backwards by more than chance or a trifle would explain."""
+        area = auc_of_counts(self.source.cells.counts)
+        if area < 0.5 - max(0.05, 3.5 * auc_noise(self.rows)):
+            negative, positive = self.rows.classes
+            side = "lower" if self.rows.greater_is_positive else "higher"
+            raise InputError(
+                f"The score ranks backwards: the positive class, {positive!r}, has the {side} "
+                f"scores (AUC {area:.2f}). If {negative!r} is the positive class, name it with "
+                f"`pos_label`. If {side} scores do mean {positive!r}, use "
+                f"`greater_is_positive={not self.rows.greater_is_positive}`."
+            )
+
+
+def thresholds_at(source: Source, ranks: Floats) -> list[float]:
+    """The thresholds at these ranks."""
+    cells = source.cells
+    return [threshold_at(cells.counts, edge) for edge in cells.edges_at(ranks).tolist()]
+
+
+def auc_noise(rows: Rows) -> float:
+    """The standard deviation of the AUC of a score that knows nothing."""
+    negatives, positives = rows.weights.effective_rows
+    return math.sqrt((negatives + positives + 1) / (12 * negatives * positives))

@@ -1,0 +1,202 @@
+"""Refitting on resampled counts: how a rule will do, and how far its thresholds could move."""
+
+import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reticent.arrays import Floats
+from reticent.errors import InputError, RuleWarning, check_share
+from reticent.inputs.weights import Weights
+from reticent.metrics.counts import Counts
+from reticent.metrics.evaluation import Evaluation
+from reticent.metrics.intervals import Estimate
+from reticent.rules.choosing import choose_ranks
+from reticent.rules.counting.cells import Source, spread_ranks
+from reticent.rules.fitting import prepare
+from reticent.rules.goal import Goal
+from reticent.rules.limits.advice import short_of_rows
+from reticent.rules.problem import Problem, thresholds_at
+
+FOLDS = 10
+_CELLS = 2048
+_SEED = 0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CrossEvaluation(Evaluation):
+    """An `Evaluation` in which each row was decided by a rule fitted without it.
+
+    Attributes
+    ----------
+    folds : int
+    cautious_folds : int
+        The folds whose rows were too few to keep the limits, and which took their safest rule.
+    """
+
+    folds: int
+    cautious_folds: int
+
+    @property
+    def caution(self) -> str:
+        """What to tell the user about the cautious folds, if there are any."""
+        if not self.cautious_folds:
+            return ""
+        return (
+            f"{self.cautious_folds} of {self.folds} folds had too few rows to certify the limits "
+            "and took their safest rule, so the cross-validated figures show more review and "
+            "fewer errors than the rule from all rows will have."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"folds": self.folds, "cautious_folds": self.cautious_folds}
+
+
+def cross_evaluate(y_true: ArrayLike, y_score: ArrayLike, **options: Any) -> CrossEvaluation:
+    """How ``fit_rule(y_true, y_score, **options)`` does on rows that it has not seen.
+
+    Each class is split at random, with a fixed seed, into ten folds. Each fold is decided by the
+    rule fitted on the other nine, and the ten confusion tables are added.
+
+    Examples
+    --------
+    >>> cross_evaluate([0, 0, 0, 1] * 25, [0.1, 0.2, 0.3, 0.9] * 25).confusion.tolist()
+    [[75, 0, 0], [0, 25, 0]]
+    """
+    problem, goal = prepare(y_true, y_score, **options)
+    problem.fit(goal)  # limits that all the rows cannot keep are an error, not a cautious fold
+    result = Resampler(problem).cross_evaluate(goal)
+    if result.caution:
+        warnings.warn(result.caution, RuleWarning, stacklevel=2)
+    return result
+
+
+def threshold_intervals(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    resamples: int = 500,
+    level: float = 0.95,
+    **options: Any,
+) -> dict[str, Estimate]:
+    """``low``, ``cut`` and ``high`` of ``fit_rule(**options)``, with bootstrap intervals.
+
+    Each class is resampled by itself, with a fixed seed. The intervals are percentiles.
+
+    Examples
+    --------
+    >>> threshold_intervals([0, 1] * 50, [0.2, 0.8] * 50, resamples=20)["cut"]
+    0.5 [0.5, 0.5]
+    """
+    problem, goal = prepare(y_true, y_score, **options)
+    return Resampler(problem).threshold_intervals(goal, resamples, level)
+
+
+class Resampler:
+    """Resamples counts, pooled into a bounded number of cells so that refits take no longer for
+    more rows. The cells' edges ignore the labels, so they leak nothing about a held-out fold.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        source = problem.source
+        edges = source.edges_at(spread_ranks(source.cells.ranks[-1], len(problem.rows), _CELLS))
+        self.counts = source.cells.counts.pooled(np.setdiff1d(edges, source.cells.last))
+        self._table = np.array([self.counts.negatives, self.counts.positives])
+
+    def cross_evaluate(self, goal: Goal) -> CrossEvaluation:
+        rows, weights = self._problem.rows, self._problem.rows.weights
+        if min(weights.rows) < 2:
+            raise InputError("Cross-validation takes at least 2 cases of each class. Add some.")
+        table, cautious = np.zeros((2, 3)), 0
+        for source, held_out in self._folds:
+            (low, _, high), is_cautious = _refit(source, goal)
+            cautious += is_cautious
+            # A cell that no training row falls in may straddle a threshold; it goes with its end.
+            ends = np.fmin(self.counts.lowest, np.finfo(np.float64).max)
+            decisions = np.array([ends < low, ends >= high, (ends >= low) & (ends < high)])
+            table += held_out @ decisions.T
+        counted = table if weights.vary else np.rint(table).astype(np.int64)
+        return CrossEvaluation(
+            counted * np.array(weights.scale)[:, None],
+            rows.classes,
+            weights.effective_rows,
+            rows.greater_is_positive,
+            folds=len(self._folds),
+            cautious_folds=cautious,
+        )
+
+    def threshold_intervals(self, goal: Goal, resamples: int, level: float) -> dict[str, Estimate]:
+        tail = (1 - check_share("level", level)) / 2
+        if not (isinstance(resamples, int) and resamples >= 2):
+            raise InputError(f"`resamples` must be a whole number of 2 or more; got {resamples!r}.")
+        rule = self._problem.fit(goal).rule
+        rng = np.random.default_rng(_SEED)
+        sizes = np.rint(self._problem.rows.weights.effective_rows).astype(np.int64)
+        totals = self._table.sum(axis=1, keepdims=True)
+        drawn = []
+        for _ in range(resamples):
+            sample = rng.multinomial(sizes, self._table / totals) * (totals / sizes[:, None])
+            drawn.append(self._problem.in_score_units(_refit(self._source(sample), goal)[0]))
+        lower, upper = np.quantile(drawn, [tail, 1 - tail], axis=0, method="inverted_cdf").tolist()
+        estimates = map(Estimate, (rule.low, rule.cut, rule.high), lower, upper)
+        return dict(zip(("low", "cut", "high"), estimates, strict=True))
+
+    @cached_property
+    def _folds(self) -> list[tuple[Source, Floats]]:
+        """For each fold, the other folds to fit on, and its own counts by class and cell."""
+        rng = np.random.default_rng(_SEED)
+        split = self._split_rows if self._problem.rows.weights.vary else self._split_counts
+        return [(self._source(self._table - fold), fold) for fold in split(rng) if fold.any()]
+
+    def _split_counts(self, rng: np.random.Generator) -> Floats:
+        folds = np.zeros((FOLDS, *self._table.shape))
+        for side, left in enumerate(self._table.astype(np.int64)):
+            for fold in range(FOLDS):
+                drawn = rng.multivariate_hypergeometric(left, left.sum() // (FOLDS - fold))
+                folds[fold, side] = drawn
+                left -= drawn
+        return folds
+
+    def _split_rows(self, rng: np.random.Generator) -> Floats:
+        """A row's weight must stay in one fold, which the counts alone cannot ensure."""
+        folds = np.zeros((FOLDS, *self._table.shape))
+        dealt = [0, 0]
+        for chunk in self._problem.rows:
+            cells = self.counts.lowest[1:].searchsorted(chunk.score, side="right")
+            fold = np.empty(len(cells), dtype=np.intp)
+            for side, in_class in enumerate((~chunk.positive, chunk.positive)):
+                size = int(np.count_nonzero(in_class))
+                fold[in_class] = (dealt[side] + rng.permutation(size)) % FOLDS
+                dealt[side] += size
+            index = np.ravel_multi_index((fold, chunk.positive, cells), folds.shape)
+            np.add.at(folds.reshape(-1), index, np.asarray(chunk.weight))
+        return folds
+
+    def _source(self, table: Floats) -> Source:
+        """Other counts in the same cells, with the classes at their usual weights."""
+        weights = self._problem.rows.weights
+        kept = table.sum(axis=1) / self._table.sum(axis=1)
+        counted, totals, effective = (
+            tuple((kept * pair).tolist())
+            for pair in (weights.rows, weights.totals, weights.effective_rows)
+        )
+        rows = (round(counted[0]), round(counted[1]))
+        counts = Counts(self.counts.lowest, self.counts.highest, *table)[table.sum(axis=0) > 0]
+        return Source(counts, Weights(rows, totals, effective, weights.scale, weights.vary))
+
+
+def _refit(source: Source, goal: Goal) -> tuple[list[float], bool]:
+    """The thresholds for resampled counts, and whether they are only the safest ones."""
+    limits = goal.limits
+    ranks = choose_ranks(source, goal)
+    if ranks is not None:
+        return thresholds_at(source, ranks), bool(short_of_rows(source, limits))
+    # Reviewing more always keeps the limits on errors, so the limits on the queue give way.
+    lifted = {name: 1 for name in ("max_review", "max_workload") if name in limits.given}
+    aim = "automation" if len(lifted) < len(limits.given) else goal.aim
+    safest = Goal(aim, True, goal.method, replace(limits, **lifted))
+    return _refit(source, safest)[0], True

@@ -1,0 +1,1 @@
+"""Files as users save them, read into columns and written back."""

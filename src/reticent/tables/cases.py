@@ -1,0 +1,135 @@
+"""From a table's columns to labels, scores and weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reticent.arrays import Floats, Mask
+from reticent.errors import InputError, listing
+from reticent.inputs.labels import Label, SplitLabels, class_key, find_class
+from reticent.tables.numbers import MISSING_WORDS, check_styles, number_sql
+from reticent.tables.table import Table, literal
+
+_MOST_SPELLINGS = 1000
+
+
+@dataclass(frozen=True)
+class Cases:
+    """The labelled rows of a file."""
+
+    labels: SplitLabels
+    score: Floats
+    weight: Floats | None
+    dropped: int
+
+
+def read_scores(table: Table, score: str, decimal: str | None) -> tuple[Floats, Mask]:
+    """The score in each row of the view, NaN where missing, and which rows are empty."""
+    [values] = _load(table, None, [score], decimal)
+    return values, _empty_rows(table, np.isnan(values))
+
+
+def read_cases(
+    table: Table,
+    label: str,
+    score: str,
+    weight: str | None,
+    *,
+    decimal: str | None,
+    drop_missing: bool,
+    classes: Sequence[Label] = (),
+) -> Cases:
+    """Read the labelled rows. `classes` are those to expect, if a rule names them."""
+    if table.column(label) == table.column(score):
+        raise InputError(f"The label and the score are both the column {label!r}. Name two.")
+    values, *weights = _load(table, label, [score, *([weight] if weight else [])], decimal)
+    found, side = _read_labels(table, label, classes)
+    no_label, no_score = side == 0, np.isnan(values)
+    kept = ~_empty_rows(table, no_label & no_score)
+    cases = int(np.count_nonzero(kept))
+    for name, missing in ((label, no_label), (score, no_score)):
+        if not drop_missing and (lacking := missing & kept).any():
+            raise InputError(
+                f"{table.file}: {name!r} is missing in {np.count_nonzero(lacking):,} of {cases:,} "
+                f"rows, first in {table.locate(int(lacking.argmax()))}. Fill them in, or leave "
+                "them out with `drop_missing`."
+            )
+    kept &= ~(no_label | no_score)
+    if not kept.any():
+        raise InputError(f"{table.file} has no row with both a label and a score. Add cases.")
+    if weights and (bad := kept & ~(np.isfinite(weights[0]) & (weights[0] >= 0))).any():
+        index = int(bad.argmax())
+        value = "missing" if np.isnan(weights[0][index]) else f"{weights[0][index]:g}"
+        raise InputError(
+            f"{table.file}: the weight {weight!r} is {value} in {table.locate(index)}. "
+            "Give each case a finite weight of 0 or more."
+        )
+    rows = slice(None) if kept.all() else kept
+    is_second = side[rows] == 2
+    return Cases(
+        SplitLabels(found, is_second),
+        values[rows],
+        weights[0][rows] if weights else None,
+        dropped=cases - len(is_second),
+    )
+
+
+def _load(table: Table, label: str | None, numbers: list[str], decimal: str | None) -> list[Floats]:
+    """Read the file once into the table ``cells``, and return its columns of numbers."""
+    types = {name: kind for name, kind, *_ in table.run("DESCRIBE source").fetchall()}
+    cells = [table.column(name) for name in numbers]
+    columns = [f"{table.column(label)}::VARCHAR AS label"] if label else []
+    for cell in dict.fromkeys(cells):
+        value, style = number_sql(cell, types[cell] == "VARCHAR", decimal)
+        columns += [f"{value} AS {cell}_value", f"{style} AS {cell}_style"]
+    table.run(f"CREATE OR REPLACE TABLE cells AS SELECT {', '.join(columns)} FROM source")
+    loaded = []
+    for name, cell in zip(numbers, cells, strict=True):
+        query = f"SELECT coalesce({cell}_value, 'nan') AS value, {cell}_style AS style FROM cells"
+        column = table.run(query).fetchnumpy()
+        check_styles(table, name, np.asarray(column["style"]), decimal)
+        loaded.append(np.asarray(column["value"]))
+    return loaded
+
+
+def _empty_rows(table: Table, candidates: Mask) -> Mask:
+    """Which rows are empty. Finding out reads every column, so it waits for a candidate."""
+    if not candidates.any():
+        return candidates
+    query = f"SELECT {table.is_empty_row} AS empty FROM source"
+    return np.asarray(table.run(query).fetchnumpy()["empty"])
+
+
+def _read_labels(table: Table, name: str, classes: Sequence[Label]) -> tuple[list[Label], Floats]:
+    """The classes, and for each row 1 or 2 for its class, or 0 for none."""
+    commonest_first = table.run(
+        f"""SELECT label, count(*), min(rowid) FROM cells WHERE label IS NOT NULL
+        GROUP BY label ORDER BY 2 DESC, 1 LIMIT {_MOST_SPELLINGS}"""
+    ).fetchall()
+    spellings: dict[str, list[str]] = {}
+    for text, *_ in commonest_first:
+        spellings.setdefault(class_key(text), []).append(text)
+    spellings.pop("", None)
+    # A word such as "None" is a class only if the rule says so, or the column has no two others.
+    if classes or len(spellings.keys() - set(MISSING_WORDS)) >= 2:
+        for word in MISSING_WORDS:
+            if find_class(word, classes) is None:
+                spellings.pop(word, None)
+    names = [texts[0].strip() for texts in spellings.values()]
+    if len(names) > 2 or len(commonest_first) == _MOST_SPELLINGS:
+        rare, _, index = next(row for row in commonest_first if row[0].strip() == names[-1])
+        raise InputError(
+            f"{table.file}: the column {name!r} holds more than two classes: {listing(names)}. "
+            f"{rare!r:.80} first occurs in {table.locate(index)}. Correct the strays, or merge "
+            "the classes into two."
+        )
+    branches = [
+        f"WHEN label IN ({', '.join(map(literal, texts))}) THEN {side}"
+        for side, texts in enumerate(spellings.values(), start=1)
+    ]
+    query = f"SELECT CASE WHEN false THEN 0 {' '.join(branches)} ELSE 0 END::UTINYINT AS side"
+    sides = np.asarray(table.run(f"{query} FROM cells").fetchnumpy()["side"])
+    if spellings.keys() <= {"-1", "0", "1"}:
+        return [int(key) for key in spellings], sides
+    return list(names), sides

@@ -1,0 +1,137 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import glob
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+import duckdb
+
+from reticent.errors import InputError
+from reticent.tables.names import HEADER_ROWS, holds, no_header
+from reticent.tables.table import Table, literal
+
+# With one column they all fit, and the first leaves a decimal comma whole.
+_SEPARATORS = (";", ",", "\t", "|")
+_HEAD_CHARACTERS = 1 << 20
+_LONGEST_ROW = 2_000_000  # DuckDB's own limit, in bytes
+
+
+def open_delimited(
+    database: duckdb.DuckDBPyConnection, path: Path, file: str, wanted: Sequence[str], scratch: Path
+) -> Table:
+    """Open UTF-8 text. The header is the first row that holds the wanted names."""
+    csv.field_size_limit(_LONGEST_ROW)
+    with path.open(encoding="utf-8-sig", newline="") as text:
+        head = text.read(_HEAD_CHARACTERS)
+    separator, above, header = _find_header(head, wanted, file)
+
+    def body() -> Iterator[tuple[int, list[str]]]:
+        """Each row under the header, with the line on which it starts."""
+        with path.open(encoding="utf-8-sig", newline="") as text:
+            titles = csv.reader(text, delimiter=separator)
+            next(islice(titles, above, None))
+            rows, line = csv.reader(text, delimiter=separator, strict=True), titles.line_num + 1
+            try:
+                for row in rows:
+                    if row or len(header) == 1:  # as DuckDB counts rows
+                        yield line, row
+                    line = titles.line_num + rows.line_num + 1
+            except csv.Error as error:
+                raise InputError(
+                    f"{file}, line {line:,}: the quotes do not pair up ({error}). Close the "
+                    'quote, and write a quote inside a cell as "".'
+                ) from None
+
+    def locate(index: int) -> str:
+        with suppress(InputError, StopIteration):
+            return f"row {index + 1:,} (line {next(islice(body(), index, None))[0]:,})"
+        return f"row {index + 1:,}"
+
+    def repair() -> None:
+        rows = (_fitted(row, header, f"{file}, line {line:,}") for line, row in body())
+        view_rows(database, rows, len(header), scratch)
+
+    _view(database, path, separator, above + 1, len(header))
+    return Table(
+        database,
+        file,
+        header,
+        separator=separator if len(header) > 1 else None,
+        is_empty_row=all_blank(len(header)),
+        locate=locate,
+        repair=repair,
+    )
+
+
+def view_rows(
+    database: duckdb.DuckDBPyConnection, rows: Iterable[Sequence[str]], width: int, scratch: Path
+) -> None:
+    """Make rows of text the view ``source``."""
+    path = scratch / "tidy.csv"
+    with path.open("w", encoding="utf-8", newline="") as text:
+        csv.writer(text).writerows([[""] * width])
+        csv.writer(text).writerows(rows)
+    _view(database, path, ",", 1, width)
+
+
+def all_blank(width: int) -> str:
+    """The SQL condition for a row with nothing in it."""
+    if width == 1:
+        return "c0 IS NULL"  # in a lone column, "" is how a missing score is written
+    return f"trim(concat({', '.join(f'c{index}' for index in range(width))}), ' ' || chr(9)) = ''"
+
+
+def _view(
+    database: duckdb.DuckDBPyConnection, path: Path, separator: str, skip: int, width: int
+) -> None:
+    columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(width))
+    database.execute(
+        f"""CREATE OR REPLACE VIEW source AS FROM read_csv(
+            {literal(glob.escape(str(path)))}, columns = {{{columns}}},
+            delim = {literal(separator)}, skip = {skip}, header = false, auto_detect = false,
+            quote = '"', escape = '"', comment = '', allow_quoted_nulls = false,
+            strict_mode = true, compression = 'none', hive_partitioning = false)"""
+    )
+
+
+def _find_header(head: str, wanted: Sequence[str], file: str) -> tuple[str, int, list[str]]:
+    """The separator, the number of rows above the header, and the header."""
+    seen = []
+    for separators in (_SEPARATORS, (" ",)):  # a space would also split any title into words
+        found = []
+        for separator in separators:
+            rows = csv.reader(io.StringIO(head, newline=""), delimiter=separator)
+            for above, row in enumerate(islice(rows, HEADER_ROWS)):
+                row = [_unquoted(cell) for cell in row]
+                seen += [row] * (separator != " ")
+                if holds(row, wanted):
+                    found.append((separator, above, row))
+                    break
+        if found:
+            return min(found, key=lambda header: (header[1], -len(header[2])))
+    raise no_header(seen, wanted, file)
+
+
+def _unquoted(cell: str) -> str:
+    """A cell without the quotes that a space after the separator hid from the parser."""
+    bare = cell.strip()
+    return bare[1:-1] if cell.startswith(" ") and bare[:1] == bare[-1:] == '"' else cell
+
+
+def _fitted(row: list[str], header: list[str], where: str) -> list[str]:
+    """A row with as many cells as the header, if that loses nothing and shifts nothing."""
+    width = len(header)
+    if len(row) != width and any(map(str.strip, row)):
+        unmatched = row[width:] + header[len(row) :]
+        if any(map(str.strip, unmatched)):
+            raise InputError(
+                f"{where} has {len(row)} cells, but the header has {width}: {row[:12]!r:.200}. "
+                "Mend or remove that line. A cell that holds the separator needs quotes."
+            )
+    if not "".join(row).strip() and row != [""]:
+        return [""] * width if width > 1 else []
+    return [*map(_unquoted, row[:width]), *[""] * (width - len(row))]

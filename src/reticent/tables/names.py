@@ -1,0 +1,53 @@
+"""Matching the column names that a user types to those in a file."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from reticent.errors import InputError, listing
+
+HEADER_ROWS = 200
+"""How far down a file its header is looked for."""
+
+
+def name_key(name: str) -> str:
+    """What spellings of a name share: ``"Risk score "`` and ``"risk_score"``."""
+    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", name).strip().casefold())
+
+
+def holds(row: Sequence[str], wanted: Sequence[str]) -> bool:
+    """Whether a row has a cell for every wanted name."""
+    return set(map(name_key, wanted)) <= set(map(name_key, row))
+
+
+def position(name: str, header: Sequence[str], file: str) -> int:
+    """Where a column stands. The very name wins over another spelling of it."""
+    matches = [index for index, cell in enumerate(header) if cell == name] or [
+        index for index, cell in enumerate(header) if name_key(cell) == name_key(name)
+    ]
+    if not matches:
+        raise no_header([header], [name], file)
+    if len(matches) > 1:
+        raise InputError(f"{file} has {len(matches)} columns named {name!r}. Rename all but one.")
+    return matches[0]
+
+
+def no_header(rows: Iterable[Sequence[str]], wanted: Sequence[str], file: str) -> InputError:
+    """The error for a file in which no row holds the wanted names."""
+
+    def likeness(row: Sequence[str]) -> tuple[int, int]:
+        words = [cell for cell in row if re.match(r"\s*[^\W\d]", cell)]
+        return sum(holds(row, [name]) for name in wanted), len(words)
+
+    filled = (cells for row in rows if (cells := [cell for cell in row if cell.strip()]))
+    header = max(filled, key=likeness, default=None)
+    if header is None:
+        return InputError(f"{file} is empty. It needs a header and a row per case.")
+    name = next(name for name in wanted if not holds(header, [name]))
+    spellings = {name_key(cell[:100]): cell for cell in header}
+    near = difflib.get_close_matches(name_key(name), spellings, cutoff=0.5)
+    hint = f" Did you mean {listing([spellings[key] for key in near])}?" if near else ""
+    return InputError(
+        f"{file} has no column {name!r}.{hint} Its header seems to be: {listing(header, 20)}."
+    )

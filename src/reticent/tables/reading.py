@@ -1,0 +1,119 @@
+"""Opening a file of any supported format as a table."""
+
+import glob
+import gzip
+import json
+import re
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import duckdb
+
+from reticent.errors import InputError
+from reticent.tables.delimited import open_delimited
+from reticent.tables.excel import open_workbook
+from reticent.tables.table import Table, literal, unreadable
+
+_GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+
+
+@contextmanager
+def open_table(
+    name: str, wanted: Sequence[str], *, encoding: str | None = None, sheet: str | None = None
+) -> Iterator[Table]:
+    """Open a file, or standard input for ``-``. Its first bytes tell its format."""
+    file = "standard input" if name == "-" else name
+    with tempfile.TemporaryDirectory(prefix="reticent-") as folder, _connect(folder) as database:
+        scratch = Path(folder)
+        try:
+            path = _as_plain_file(name, file, scratch)
+            start = _first_bytes(path)
+            if start.startswith(_PARQUET):
+                yield _open_parquet(database, path, file)
+            elif start.startswith(_WORKBOOKS):
+                yield open_workbook(database, path, file, wanted, scratch, sheet)
+            else:
+                encoding = encoding or json.detect_encoding(start)  # reads the byte order mark
+                if encoding != "utf-8":
+                    with path.open(encoding=encoding, newline="") as text:
+                        path = _copy(text, scratch / "utf8", "w", encoding="utf-8", newline="")
+                if _JSON.match(start.decode(encoding, errors="ignore")):
+                    yield _open_json(database, path, file)
+                else:
+                    table = open_delimited(database, path, file, wanted, scratch)
+                    table.has_byte_order_mark = encoding in ("utf-8-sig", "utf-16")
+                    yield table
+        except UnicodeDecodeError as error:
+            raise InputError(
+                f"{file} is not {error.encoding.upper()} text. Save it as UTF-8, or name its "
+                "encoding with `encoding`: files from Windows are often cp1252."
+            ) from None
+        except duckdb.Error as error:
+            raise unreadable(file, error) from None
+
+
+def _connect(folder: str) -> duckdb.DuckDBPyConnection:
+    database = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "temp_directory": folder}
+    )
+    return database.execute("SET enable_progress_bar = false")
+
+
+def _as_plain_file(name: str, file: str, scratch: Path) -> Path:
+    """The content as an uncompressed file, which can be read more than once."""
+    path = Path(name).absolute()
+    if name == "-":
+        path = _copy(sys.stdin.buffer, scratch / "piped", "wb")
+    elif not path.is_file():
+        with path.open("rb") as pipe:
+            path = _copy(pipe, scratch / "piped", "wb")
+    if not _first_bytes(path).startswith(_GZIP):
+        return path
+    try:
+        with gzip.open(path) as unzipped:
+            return _copy(unzipped, scratch / "unzipped", "wb")
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise unreadable(file, error) from None
+
+
+def _first_bytes(path: Path) -> bytes:
+    with path.open("rb") as content:
+        return content.read(1024)
+
+
+def _copy(source: IO[Any] | gzip.GzipFile, path: Path, mode: str, **options: Any) -> Path:
+    with path.open(mode, **options) as copy:
+        shutil.copyfileobj(source, copy)
+    return path
+
+
+def _open_parquet(database: duckdb.DuckDBPyConnection, path: Path, file: str) -> Table:
+    rows = f"read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"
+    header = database.sql(f"FROM {rows}").columns
+    columns = ", ".join(f"c{index}" for index in range(len(header)))
+    database.execute(f"CREATE VIEW source ({columns}) AS FROM {rows}")
+    return Table(database, file, header)
+
+
+def _open_json(database: duckdb.DuckDBPyConnection, path: Path, file: str) -> Table:
+    objects = f"""read_json_objects({literal(glob.escape(str(path)))},
+        format = 'auto', compression = 'uncompressed', hive_partitioning = false)"""
+    layouts = database.execute(
+        f"""SELECT keys FROM (SELECT json_keys(json) keys, row_number() OVER () n FROM {objects})
+        GROUP BY keys ORDER BY min(n)"""
+    ).fetchall()
+    header = list(dict.fromkeys(key for (keys,) in layouts for key in keys))
+    pointers = (literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in header)
+    columns = ", ".join(f"cells[{index + 1}] AS c{index}" for index in range(len(header)))
+    database.execute(
+        f"""CREATE VIEW source AS SELECT {columns}
+        FROM (SELECT json_extract_string(json, [{", ".join(pointers)}]) cells FROM {objects})"""
+    )
+    return Table(database, file, header)

@@ -1,0 +1,65 @@
+"""An open table: a view in DuckDB, whatever the file's format."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import duckdb
+
+from reticent.errors import InputError
+from reticent.tables.names import position
+
+
+def literal(text: str) -> str:
+    """Text as an SQL string."""
+    return "(" + " || chr(0) || ".join(_quoted(part) for part in text.split("\0")) + ")"
+
+
+def path_literal(path: object) -> str:
+    """A path as an SQL string, for the places that take no expression."""
+    return _quoted(str(path))
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+@dataclass
+class Table:
+    """The view ``source`` holds a file's rows in order, with columns ``c0``, ``c1``, ...
+
+    The file's own column names never enter a query. Text stays text: nothing guesses a type.
+    """
+
+    database: duckdb.DuckDBPyConnection
+    file: str
+    """What to call the file in a message."""
+    header: list[str]
+    separator: str | None = None
+    """Between cells, if the file is text."""
+    has_byte_order_mark: bool = False
+    is_empty_row: str = "false"
+    """An SQL condition for rows that are layout and not cases."""
+    locate: Callable[[int], str] = lambda index: f"row {index + 1:,}"
+    """Where the user finds a row of the view in the file."""
+    repair: Callable[[], None] | None = None
+    """Points the view at a tidy copy of the file, or raises an error that names the flaw."""
+
+    def column(self, name: str) -> str:
+        """The view's name for one of the file's columns."""
+        return f"c{position(name, self.header, self.file)}"
+
+    def run(self, query: str) -> duckdb.DuckDBPyConnection:
+        """Run a query that reads the file."""
+        try:
+            return self.database.execute(query)
+        except duckdb.InvalidInputException as error:
+            if self.repair is None:
+                raise unreadable(self.file, error) from None
+        repair, self.repair = self.repair, None
+        repair()
+        return self.run(query)
+
+
+def unreadable(file: str, error: Exception) -> InputError:
+    cause = str(error).strip().partition("\n")[0].rstrip(". ")
+    return InputError(f"{file} cannot be read: {cause}. Mend it, or export it again.")

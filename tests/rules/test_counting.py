@@ -1,0 +1,107 @@
+"""Counting on a grid must give the very rule that sorting every row gives."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from oracle import normal_sample
+from scipy.special import expit
+
+import reticent as rt
+from reticent.rules.counting import tally
+from reticent.rules.counting.grid import Grid
+
+SHAPES = {
+    "logits": lambda z: z,
+    "piled near 0": lambda z: expit(3 * z - 12),
+    "piled at both ends": lambda z: expit(20 * (z - 1)),
+    "narrow": lambda z: 0.5 + 1e-13 * z,
+    "tied": np.round,
+    "tied with strays": lambda z: np.where(
+        np.arange(len(z)) % 4000, np.round(z), np.round(z) + 1e-9
+    ),
+    "half at zero": lambda z: np.maximum(z, 0),
+    "infinite ends": lambda z: np.where(np.abs(z) > 2.5, z * np.inf, z),
+    "crowded between outliers": lambda z: np.where(np.abs(z) > 2.6, z * 1e290, z),
+    "float32": lambda z: expit(z).astype(np.float32),
+    "integers": lambda z: (100 * z).astype(np.int16),
+    "constant": np.zeros_like,
+}
+GOALS = [
+    {},
+    {"objective": "full_information"},
+    {"objective": "f1"},
+    {"max_review": 0.05, "max_miss": 1},
+    {"objective": "automation", "max_miss": 0.05, "max_false_alarm": 0.02},
+    {"objective": "recall", "min_precision": 0.5},
+    {"max_error": 0.01},
+]
+
+
+def outcome(y, s, **options):
+    try:
+        return rt.fit_rule(y, s, **options)
+    except (rt.LimitError, rt.RuleWarning) as error:
+        return str(error)
+
+
+def sorted_outcome(monkeypatch, y, s, **options):
+    with monkeypatch.context() as patch:
+        patch.setattr(tally, "_FEW_ROWS", len(y))
+        return outcome(y, s, **options)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("share", [0.004, 0.3])
+def test_grid_changes_nothing(monkeypatch, shape, share):
+    y, z = normal_sample(1, 70_000, share)
+    s = SHAPES[shape](z)
+    for options in GOALS[:4] if share < 0.1 else GOALS:
+        assert outcome(y, s, **options) == sorted_outcome(monkeypatch, y, s, **options)
+
+
+def test_fractional_weights_give_one_rule_in_any_order(monkeypatch):
+    y, s = normal_sample(2, 70_000, 0.05)
+    rng = np.random.default_rng(0)
+    w = rng.lognormal(size=len(y)) * (rng.random(len(y)) < 0.9)
+    order = rng.permutation(len(y))
+    rule = rt.fit_rule(y, s, sample_weight=w, method="exact")
+    assert rule == rt.fit_rule(y[order], s[order], sample_weight=w[order], method="exact")
+    assert rule == sorted_outcome(monkeypatch, y, s, sample_weight=w, method="exact")
+
+
+def test_sorted_rows_give_the_same_rule_and_figures():
+    y, s = normal_sample(3, 70_000, 0.005)
+    order = np.argsort(s)
+    assert rt.fit_rule(y, s) == rt.fit_rule(y[order], s[order])
+    shuffled, ordered = rt.cross_evaluate(y, s), rt.cross_evaluate(y[order], s[order])
+    assert shuffled.confusion.tolist() == ordered.confusion.tolist()
+
+
+@pytest.mark.parametrize("shape", ["logits", "crowded between outliers", "half at zero"])
+def test_extra_memory_is_below_the_size_of_the_input(shape):
+    y, z = normal_sample(4, 1_000_000, 0.3)
+    s = SHAPES[shape](z)
+    tracemalloc.start()
+    rt.fit_rule(y, s)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < y.nbytes + s.nbytes
+
+
+floats = st.lists(st.floats(allow_nan=False), min_size=1, max_size=30)
+
+
+@given(floats, floats, st.integers(4, 1 << 15))
+def test_grid_keeps_order_and_knows_its_bounds(sample, others, size):
+    grid = Grid.spanning(np.unique(sample), size)
+    scores = np.sort(sample + others)
+    cells = grid.cells(scores).astype(np.intp)
+    assert (np.diff(cells) >= 0).all()
+    assert cells[-1] < grid.size <= size
+    lowest, highest = grid.bounds(cells)
+    assert ((lowest <= scores) & (scores <= highest)).all()
+    assert (grid.cells(lowest) == cells).all()
+    assert (grid.cells(highest) == cells).all()

@@ -1,0 +1,139 @@
+"""A file as people save it reads like a clean one, or is refused with the cause."""
+
+import gzip
+import json
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from reticent import InputError
+from reticent.tables.cases import read_cases
+from reticent.tables.reading import open_table
+
+LABELS = ["no", "no", "yes", "no", "yes"]
+SCORES = [0.25, 1.5e-12, 0.123456789012345, -2.0, 7.0]
+CLEAN = "label,score\n" + "".join(f"{y},{s}\n" for y, s in zip(LABELS, SCORES, strict=True))
+FRAME = pd.DataFrame({"label": LABELS, "score": SCORES})
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, decimal=None, drop_missing=False, **options):
+        path = content if isinstance(content, Path) else tmp_path / "it's [a] file*.csv"
+        if path is not content:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        with open_table(str(path), ["label", "score"], **options) as table:
+            cases = read_cases(
+                table, "label", "score", None, decimal=decimal, drop_missing=drop_missing
+            )
+        return [cases.labels.found[int(i)] for i in cases.labels.is_second], cases.score.tolist()
+
+    return read
+
+
+FORMS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "pipes": CLEAN.replace(",", "|"),
+    "spaces": CLEAN.replace(",", " "),
+    "decimal comma": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted": "".join('"{}", "{}"\n'.format(*line.split(",")) for line in CLEAN.splitlines()),
+    "windows": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "mixed line ends": CLEAN.replace("\n", "\r\n", 2),
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "titles": 'Export,\n\n"Scores,\nby label"\nsep=,\n' + CLEAN,
+    "empty rows": CLEAN.replace("\nyes", "\n\n,\nyes") + "\n\n",
+    "rows of spaces": CLEAN.replace("\nyes", "\n  \nyes"),
+    "trailing separators": CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
+    "trailing separator in the header": CLEAN.replace("\n", ",\n", 1),
+    "header spelling": CLEAN.replace("label,score", " Label ,SCORE"),
+    "label spelling": CLEAN.replace("no", " NO ", 1),
+    "typographic minus": CLEAN.replace("-2", "\N{MINUS SIGN}2"),
+    "percent": CLEAN.replace("0.25", "25%"),
+    "json lines": "".join(json.dumps(row) + "\n" for row in FRAME.to_dict("records")),
+    "json array": json.dumps(FRAME.to_dict("records"), indent=1),
+    "parquet": FRAME.to_parquet(),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_reads_like_the_clean_file(read, form):
+    assert read(FORMS[form]) == (LABELS, SCORES)
+
+
+def test_a_workbook_keeps_every_digit_and_finds_its_sheet(read, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("Data")
+    for row in [["Title"], [], ["label", "score"], *FRAME.values.tolist()]:
+        sheet.append([None, *row])
+    book.save(tmp_path / "scores.xlsx")
+    assert read(tmp_path / "scores.xlsx") == (LABELS, SCORES)
+
+    book.copy_worksheet(sheet)["C5"] = "oops"
+    book.save(tmp_path / "scores.xlsx")
+    with pytest.raises(InputError, match="'Data', 'Data Copy' all have"):
+        read(tmp_path / "scores.xlsx")
+    with pytest.raises(InputError, match=r"'oops' in row 2 \(row 5 of the sheet\)"):
+        read(tmp_path / "scores.xlsx", sheet="Data Copy")
+
+
+def test_late_cells_are_read_like_early_ones(read):
+    content = "label,score\n" + "0,0\n" * 30_000 + "1.0,0.7\n0,n/a\n"
+    labels, scores = read(content, drop_missing=True)
+    assert (len(labels), labels[-1], scores[-1]) == (30_001, 1, 0.7)
+
+
+def test_a_missing_word_is_a_class_only_if_there_are_no_two_others(read):
+    assert read("label,score\nNone,1\nfraud,2\n")[0] == ["None", "fraud"]
+    assert read("label,score\nNA,1\na,2\nb,3\n", drop_missing=True) == (["a", "b"], [2, 3])
+
+
+def test_a_named_decimal_mark_settles_thousands(read):
+    assert read("label;score\na;1.234,5\nb;1.234\n", decimal=",")[1] == [1234.5, 1234]
+    assert read('label,score\na,"1,234.5"\nb,"1,234"\n', decimal=".")[1] == [1234.5, 1234]
+    with pytest.raises(InputError, match=r"'0\.5' in row 1"):
+        read("label;score\na;0.5\n", decimal=",")
+
+
+def test_a_named_encoding_is_used(read):
+    assert read("label,score\né,1\nb,2\n".encode("cp1252"), encoding="cp1252")[0] == ["é", "b"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("label,score\n", "no row with both"),
+        ("spam,0.3\nham,0.1\n", "no column 'label'"),
+        ("Title\nlabel,scores,id\na,1,1\n", "no column 'score'. Did you mean 'scores'"),
+        ("label,score,score\na,1,2\n", "2 columns named 'score'"),
+        ("T\nlabel,score\na,1\n\nb,high\n", r"'high' in row 2 \(line 5\)"),
+        ("label,score\na,1\nb,0.8,x\n", "line 3 has 3 cells"),
+        ("label,score\na,0,8\nb,0,9\n", "line 2 has 3 cells"),
+        ("label,score,id\na,1,1\nb,2\n", "line 3 has 2 cells"),
+        ('label,score\n"a,1\nb,2\n', "line 2: the quotes"),
+        (
+            "label,score,id\na,1,1\n,,2\nb,2,3\n",
+            r"'label' is missing in 1 of 3 rows, first in row 2",
+        ),
+        ("label,score\na,1\nb,\n", "'score' is missing in 1 of 2"),
+        ("label,score\na,1\na,1\nb,2\nb,2\nTotal,6\n", "'Total' first occurs in row 5"),
+        ("label;score\na;0,5\nb;0.7\n", "both '0.7' .* and '0,5'"),
+        ('label,score\na,"1,234"\nb,900\n', "decimals or thousands"),
+        ("label;score\na;1.234\nb;900\n", "decimals or thousands"),
+        ("label,score\né,1\n".encode("cp1252"), "not UTF-8"),
+        (gzip.compress(CLEAN.encode())[:-9], "cannot be read"),
+        (b"PAR1 broken", "cannot be read"),
+        (b"PK\x03\x04 broken", "cannot be read"),
+        ('{"label": "a", "score": 1}\n{"label": ', "cannot be read"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_flaw_is_named(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
