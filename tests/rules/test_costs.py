@@ -72,7 +72,7 @@ def test_implied_costs_of_raw_scores_come_from_the_hull():
     assert costs.matrix == pytest.approx(np.array(expected))
 
 
-@pytest.mark.parametrize("rows", [40, 600, 80_000])
+@pytest.mark.parametrize("rows", [40, 600, 80_000, 200_000])
 @pytest.mark.parametrize("seed", range(5))
 def test_fitting_with_implied_costs_costs_the_same(rows, seed):
     y, s = oracle.normal_sample(seed, rows, 0.2, distance=1.5)
@@ -87,3 +87,10 @@ def test_fitting_with_implied_costs_costs_the_same(rows, seed):
 def test_a_rule_under_the_hull_still_implies_costs(seed):
     y, s = oracle.normal_sample(seed, 1000, 0.05)
     assert 0.005 < rt.fit_rule(y, s, max_review=0.1).implied_costs().false_alarm < 2
+
+
+def test_many_rows_imply_the_costs_that_they_were_fitted_with():
+    y, s = oracle.normal_sample(0, 200_000, 0.1)
+    costs = rt.Costs(miss=1, false_alarm=0.2, review=(0.03, 0.2))
+    implied = rt.fit_rule(y, s, objective=costs).implied_costs()
+    assert implied.matrix == pytest.approx(costs.matrix, rel=1e-5)

@@ -65,27 +65,23 @@ def split_labels(y_true: Any) -> SplitLabels:
         block_size = _BLOCK
 
     found: list[Label] = []
-    is_second = np.zeros(len(labels), dtype=bool)
+    is_second = np.empty(len(labels), dtype=bool)
     for start in range(0, len(labels), block_size):
         block = labels[start : start + block_size]
-        known = np.zeros(len(block), dtype=bool)
-        for index in range(2):
-            if index == len(found):
-                value = block[int(known.argmin())]
+        matches: list[Mask] = []
+        while sum(map(np.count_nonzero, matches)) < len(block):
+            if len(matches) == 2:
+                raise _unusable(labels)
+            if len(matches) == len(found):
+                value = block[int(matches[0].argmin()) if matches else 0]
                 if is_missing(value):
                     raise _unusable(labels)
                 found.append(as_label(value))
             try:
-                matches = np.asarray(block == found[index], dtype=bool)
+                matches.append(np.asarray(block == found[len(matches)], dtype=bool))
             except TypeError:  # pandas' NA is neither equal nor unequal
                 raise _unusable(labels) from None
-            if index == 1:
-                is_second[start : start + block_size] = matches
-            known |= matches
-            if known.all():
-                break
-        else:
-            raise _unusable(labels)
+        is_second[start : start + block_size] = matches[1] if matches[1:] else False
     return SplitLabels(found, is_second)
 
 

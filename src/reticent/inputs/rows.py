@@ -15,7 +15,7 @@ from reticent.inputs.labels import Classes, Label, choose_positive, find_class, 
 from reticent.inputs.weights import Weights, check_weights
 
 # Small enough that a chunk and the arrays made from it stay in the processor's cache.
-CHUNK_ROWS = 1 << 15
+CHUNK_ROWS = 1 << 17
 
 
 class Chunk(NamedTuple):

@@ -10,9 +10,9 @@ from reticent.metrics.ranking import auc_of_counts
 from reticent.rules.choosing import choose_ranks
 from reticent.rules.costs import NO_ROOM_FOR_REVIEW, Costs
 from reticent.rules.counting.cells import Source
-from reticent.rules.counting.tally import Tally
+from reticent.rules.counting.tally import count
 from reticent.rules.goal import Goal
-from reticent.rules.hull import posteriors_at
+from reticent.rules.posteriors import posteriors_at
 from reticent.rules.limits import advice
 from reticent.rules.rule import Rule
 from reticent.rules.thresholds import threshold_at
@@ -30,8 +30,7 @@ class Problem:
 
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
-        tally = Tally(rows)
-        self.source = Source(tally.counts, rows.weights, tally.refine)
+        self.source = count(rows)
         self._refuse_backwards()
 
     def fit(self, goal: Goal) -> Fitted:
@@ -56,7 +55,7 @@ class Problem:
             classes=self.rows.classes,
             greater_is_positive=self.rows.greater_is_positive,
             limits=limits if limits.given else None,
-            posteriors=posteriors_at(source, ranks),
+            posteriors=posteriors_at(source, goal, ranks),
         )
         return Fitted(rule, notes)
 

@@ -43,31 +43,37 @@ def search(
     further only while it may hold an `allowed` rule and its bound is no worse than the best.
     """
     last = len(divisible)
-    # A threshold within a divisible cell is bounded by the cell's far edge.
-    reach = np.arange(last + 1)
-    reach[:-1] += divisible
     undecided = np.zeros(last + 1, dtype=bool)
     branches = 4 if pairs else 16
     width = 1
     while (last // width + 1) ** (2 if pairs else 1) > _FIRST_BOXES:
         width *= branches
 
+    def reach(edges: Indices, width: int) -> Indices:
+        """A threshold within a divisible cell is bounded by the cell's far edge."""
+        ends = edges + (width - 1)
+        return np.minimum(ends + divisible.take(ends, mode="clip"), last)
+
     origin = np.zeros(1, dtype=np.intp)
     pending = [(*_children(origin, origin, np.arange(0, last + 1, width), last, pairs), width)]
     best: tuple[float, ...] = ()
     while pending:
         low, high, width = pending.pop()
-        low_end, high_end = (reach[np.minimum(edge + width - 1, last)] for edge in (low, high))
+        low_end = reach(low, width)
+        high_end = reach(high, width) if pairs else low_end
         # Candidates and boxes are ranked in one call, which costs little more than either.
-        boxes = Boxes(low, low_end, high, high_end).take((low_end > low) | (high_end > high))
-        both = Boxes(*map(np.concatenate, zip(Boxes.points(low, high), boxes, strict=True)))
-        points = len(low)
+        both, points = Boxes.points(low, high), len(low)
+        if (wide := (low_end > low) | (high_end > high)).any():
+            boxes = Boxes(low, low_end, high, high_end).take(wide)
+            both = Boxes(*map(np.concatenate, zip(both, boxes, strict=True)))
         if allowed:
             kept = allowed(both)
             both, points = both.take(kept), int(np.count_nonzero(kept[:points]))
         keys = [*ranking(both), -both.low, -both.high]
         if points:
             best = max(best, _greatest([key[:points] for key in keys]))
+        if points == len(both.low):
+            continue
         alive = _at_least([key[points:] for key in keys], best) if best else slice(None)
         low, high = both.low[points:][alive], both.high[points:][alive]
         if width == 1:
@@ -85,9 +91,11 @@ def search(
 def _children(
     low: Indices, high: Indices, steps: Indices, last: int, pairs: bool
 ) -> tuple[Indices, Indices]:
-    low_steps, high_steps = steps, steps
-    if pairs:
-        low_steps, high_steps = steps.repeat(len(steps)), np.tile(steps, len(steps))
+    if not pairs:
+        edges = (low[:, None] + steps).ravel()
+        edges = edges[edges <= last]
+        return edges, edges
+    low_steps, high_steps = steps.repeat(len(steps)), np.tile(steps, len(steps))
     low, high = (low[:, None] + low_steps).ravel(), (high[:, None] + high_steps).ravel()
     valid = (low <= high) & (high <= last)
     return low[valid], high[valid]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,81 +10,74 @@ from numpy.typing import NDArray
 from reticent.arrays import Floats, Indices, Mask
 from reticent.inputs.rows import Chunk, Rows
 from reticent.metrics.counts import Counts
+from reticent.rules.counting.cells import Source
 from reticent.rules.counting.grid import MOST_CELLS, Grid, from_ordinal, to_ordinal
+from reticent.rules.counting.ties import count_ties
 
 _FEW_ROWS = 1 << 15  # up to here, sorting them all is quickest
 _SAMPLE_ROWS = 1 << 11
 _LEAST_SPLIT = 16
 
 
-class Tally:
-    """The counts of some rows, made finer on request by reading the rows again."""
+def count(rows: Rows) -> Source:
+    """Count the rows in one pass: each distinct score if those are few, and else on a grid."""
+    if len(rows) <= _FEW_ROWS:
+        return Source(Counts.of(Chunk.joined(list(rows))), rows.weights)
+    sampled, repeats = np.unique(rows.sample(_SAMPLE_ROWS), return_counts=True)
+    # The share of scores seen once estimates the share of rows with a score not seen at all.
+    if np.count_nonzero(repeats == 1) < _SAMPLE_ROWS / 50:
+        return Source(count_ties(rows, sampled, repeats), rows.weights)
+    tally = _Tally(rows, Grid.spanning(sampled, min(16 * math.isqrt(len(rows)), MOST_CELLS)))
+    return Source(tally.counts, rows.weights, tally.refine)
 
-    counts: Counts
-    _grid_cells: Indices
-    """For each cell of `counts`, the cell of the grid that it is part of."""
 
-    def __init__(self, rows: Rows) -> None:
-        self._rows = rows
+class _Tally:
+    """Counts on a grid, made finer on request by reading the rows again."""
+
+    def __init__(self, rows: Rows, grid: Grid) -> None:
+        self._rows, self._grid = rows, grid
         # The most rows or cells to hold at once, which keeps memory below the input's size.
-        self._budget = min(max(len(rows) // 24, _FEW_ROWS), 1 << 20)
-        if len(rows) <= _FEW_ROWS:
-            self.counts = Counts.of(Chunk.joined(list(rows)))
-        else:
-            self._count_on_grid()
+        self._budget = min(max(len(rows) // 20, _FEW_ROWS), 1 << 20)
+        # Each row's cell and class in two bytes, which later passes read in place of the scores.
+        self._codes: list[NDArray[np.uint16]] = []
+        totals = np.zeros(2 * grid.size)
+        for chunk in rows:
+            codes = grid.cells(chunk.score)
+            codes += codes
+            codes += chunk.positive
+            self._codes.append(codes)
+            totals += np.bincount(codes, chunk.weight, minlength=len(totals))
+
+        negatives, positives = totals[0::2], totals[1::2]
+        self._grid_cells = np.flatnonzero(negatives + positives)  # one for each cell of `counts`
+        unmeasured = np.full(grid.size, np.nan)
+        self.counts = Counts(unmeasured, unmeasured, negatives, positives)[self._grid_cells]
 
     def refine(self, wanted: Mask) -> Counts:
         """Split these cells into their distinct scores or, if those are too many, into parts."""
-        lowest, highest = self._bounds(wanted)
-        found, edges = self.counts[:0], None
-        for batch in self._rows_in(self._grid_cells[wanted]):
+        cells, grid_cells = self.counts[wanted], self._grid_cells[wanted]
+        lowest, highest = self._grid.bounds(grid_cells)
+        lowest, highest = np.fmax(cells.lowest, lowest), np.fmin(cells.highest, highest)
+        found, edges = cells[:0], None
+        for batch in self._rows_in(grid_cells):
             part = Counts.of(batch)
             part = part[_inside(part.lowest, lowest, highest)]
             if edges is None and len(found) + len(part) > self._budget:
                 edges = _split(lowest, highest, max(self._budget // len(lowest), _LEAST_SPLIT))
             found = found.merged(part, edges=edges) if len(found) or edges is not None else part
 
-        sizes = np.ones(len(wanted), dtype=np.intp)
-        sizes[wanted] = np.diff(found.lowest.searchsorted(lowest), append=len(found))
-        is_new = wanted.repeat(sizes)
-        self.counts = Counts(*(field.repeat(sizes) for field in self.counts.fields))
-        for field, new in zip(self.counts.fields, found.fields, strict=True):
-            field[is_new] = new
-        self._grid_cells = self._grid_cells.repeat(sizes)
+        parts = np.diff(found.lowest.searchsorted(lowest), append=len(found))
+        starts = np.flatnonzero(wanted) + np.cumsum(parts - 1) - (parts - 1)
+        is_new = _in_runs(starts, starts + parts, len(wanted) - len(parts) + len(found))
+
+        def spliced(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+            both = np.empty(len(is_new), old.dtype)
+            both[is_new], both[~is_new] = new, old[~wanted]
+            return both
+
+        self.counts = Counts(*map(spliced, self.counts.fields, found.fields))
+        self._grid_cells = spliced(self._grid_cells, grid_cells.repeat(parts))
         return self.counts
-
-    def _count_on_grid(self) -> None:
-        sampled, repeats = np.unique(self._rows.sample(_SAMPLE_ROWS), return_counts=True)
-        self._grid = Grid.spanning(sampled, min(8 * math.isqrt(len(self._rows)), MOST_CELLS))
-        # With heavy ties most cells hold one score. Checking that now saves sorting them later.
-        only_score = np.full((self._grid.size, 2), np.nan)
-        tied = np.count_nonzero(repeats == 1) < _SAMPLE_ROWS // 16
-        if tied:
-            only_score[self._grid.cells(sampled)] = sampled[:, None]
-
-        totals = np.zeros(2 * self._grid.size)
-        self._codes: list[NDArray[np.uint16]] = []
-        for chunk in self._rows:
-            codes = self._grid.cells(chunk.score)
-            codes += codes
-            codes += chunk.positive
-            self._codes.append(codes)
-            index = codes.astype(np.intp)
-            np.add.at(totals, index, 1.0 if chunk.weight is None else chunk.weight)
-            if tied:
-                others = np.flatnonzero(only_score.take(index) != chunk.score)
-                only_score[index[others] // 2] = np.nan
-
-        negatives, positives = totals[0::2], totals[1::2]
-        self._grid_cells = np.flatnonzero(negatives + positives)
-        self.counts = Counts(only_score[:, 0], only_score[:, 0], negatives, positives)[
-            self._grid_cells
-        ]
-
-    def _bounds(self, wanted: Mask) -> tuple[Floats, Floats]:
-        cells = self.counts[wanted]
-        lowest, highest = self._grid.bounds(self._grid_cells[wanted])
-        return np.fmax(cells.lowest, lowest), np.fmin(cells.highest, highest)
 
     def _rows_in(self, grid_cells: Indices) -> Iterator[Chunk]:
         """The rows in these cells of the grid, in batches of about the budget."""
@@ -102,8 +96,12 @@ class Tally:
 
 def _inside(ordered: Floats, lowest: Floats, highest: Floats) -> Mask:
     """Which sorted scores lie in one of the sorted, disjoint intervals."""
-    ends = np.column_stack([ordered.searchsorted(lowest), ordered.searchsorted(highest, "right")])
-    lengths = np.diff(ends.ravel(), prepend=0, append=len(ordered))
+    starts, stops = ordered.searchsorted(lowest), ordered.searchsorted(highest, "right")
+    return _in_runs(starts, stops, len(ordered))
+
+
+def _in_runs(starts: Indices, stops: Indices, size: int) -> Mask:
+    lengths = np.diff(np.column_stack([starts, stops]).ravel(), prepend=0, append=size)
     return (np.arange(len(lengths)) % 2 == 1).repeat(lengths)
 
 
