@@ -1,6 +1,7 @@
 """Exact binomial tails and bounds. SciPy is imported on use, to keep `import reticent` quick."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,6 +32,7 @@ def fewest_trials(rate: float, risk: float) -> float:
     return math.ceil(math.log(risk) / math.log1p(-rate))
 
 
+@lru_cache(maxsize=256)  # every fold asks the same
 def most_events(trials: int, rate: float, risk: float, *, windows: bool = False) -> int:
     """The most events that still bound the true rate by `rate`, or -1 if none is too many.
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,31 +12,45 @@ from reticent.rules.counting.cells import Cells, Source
 from reticent.rules.counting.curve import BestCase, Boxes, Curve
 from reticent.rules.goal import Goal
 from reticent.rules.limits.checks import Check, check_of
-from reticent.rules.objectives import Value
+from reticent.rules.objectives import Value, check_objective
+from reticent.rules.costs import Costs
+from reticent.rules.limits.limits import Limits
 from reticent.rules.search import Found, Keys, search
 from reticent.rules.smoothing import ENOUGH_ROWS, lattice_ranks, smooth_counts
 
 _Belief = Callable[[Cells], Curve]
 """The curve on which the objective is taken. Limits always read the rows themselves."""
 
+_SMOOTHED: WeakKeyDictionary[Source, dict[str | Costs, _Belief]] = WeakKeyDictionary()
+
 
 def choose_ranks(source: Source, goal: Goal) -> Floats | None:
     """The ranks of `low`, `cut` and `high`, or None if no rule keeps the limits."""
     check = check_of(goal.limits, source) if goal.limits.given else None
-
-    def best(belief: _Belief) -> Floats | None:
-        return source.settle(lambda cells: _Choice(cells, belief(cells), goal, check).best_ranks())
-
-    exact = best(lambda cells: cells.weighted)
-    if exact is None or goal.method == "exact":
-        return exact
-    if min(source.weights.effective_rows) >= ENOUGH_ROWS:
-        return exact
-    return best(_smoothed(source, exact))
+    is_exact = goal.method == "exact" or min(source.weights.effective_rows) >= ENOUGH_ROWS
+    return _best(source, goal, check, _as_counted if is_exact else _smoothed(source, goal.aim))
 
 
-def _smoothed(source: Source, exact: Floats) -> _Belief:
-    """The curve to expect of new data, from exact counts at a bounded set of ranks."""
+def _best(source: Source, goal: Goal, check: Check | None, belief: _Belief) -> Floats | None:
+    return source.settle(lambda cells: _Choice(cells, belief(cells), goal, check).best_ranks())
+
+
+def _as_counted(cells: Cells) -> Curve:
+    return cells.weighted
+
+
+def _smoothed(source: Source, aim: str | Costs) -> _Belief:
+    """The curve to expect of new data. It ignores the limits, so several fits can share it."""
+    aim = "information" if check_objective(aim).needs else aim
+    known = _SMOOTHED.setdefault(source, {})
+    if aim not in known:
+        free = Goal(aim, review=True, method="exact", limits=Limits())
+        known[aim] = _smooth(source, np.asarray(_best(source, free, None, _as_counted)))
+    return known[aim]
+
+
+def _smooth(source: Source, exact: Floats) -> _Belief:
+    """Smooth the exact counts at a bounded set of ranks, among them the exact rule's."""
     rows = source.weights.effective_rows
 
     def lattice(cells: Cells) -> tuple[Floats, Mask]:

@@ -63,7 +63,10 @@ def _connect(folder: str) -> duckdb.DuckDBPyConnection:
     database = duckdb.connect(
         config={"autoinstall_known_extensions": False, "temp_directory": folder}
     )
-    return database.execute("SET enable_progress_bar = false")
+    # That optimiser would run the clean-up meant for odd cells on every cell, at 4 times the cost.
+    return database.execute(
+        "SET enable_progress_bar = false; SET disabled_optimizers = 'common_subexpressions'"
+    )
 
 
 def _as_plain_file(name: str, file: str, scratch: Path) -> Path:
