@@ -55,7 +55,3 @@ def main():
                 )
                 times = (f"{seconds:.2f} s" for seconds in (script, ours))
                 row(f"{rows:,}", options or "none", *times, f"{script / ours:.1f}x")
-
-
-if __name__ == "__main__":
-    main()

@@ -55,7 +55,3 @@ def main():
                     f"{peer / exact:.1f}x",
                     f"{memory:.0%}",
                 )
-
-
-if __name__ == "__main__":
-    main()

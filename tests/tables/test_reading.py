@@ -10,7 +10,7 @@ import pytest
 
 from reticent import InputError
 from reticent.tables.cases import read_cases
-from reticent.tables.reading import open_table
+from reticent.tables.reading import Hints, open_table
 
 LABELS = ["no", "no", "yes", "no", "yes"]
 SCORES = [0.25, 1.5e-12, 0.123456789012345, -2.0, 7.0]
@@ -20,14 +20,12 @@ FRAME = pd.DataFrame({"label": LABELS, "score": SCORES})
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, decimal=None, drop_missing=False, **options):
+    def read(content, drop_missing=False, **options):
         path = content if isinstance(content, Path) else tmp_path / "it's [a] file*.csv"
         if path is not content:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        with open_table(str(path), ["label", "score"], **options) as table:
-            cases = read_cases(
-                table, "label", "score", None, decimal=decimal, drop_missing=drop_missing
-            )
+        with open_table(str(path), ["label", "score"], Hints(**options)) as table:
+            cases = read_cases(table, "label", "score", None, drop_missing=drop_missing)
         return [cases.labels.found[int(i)] for i in cases.labels.is_second], cases.score.tolist()
 
     return read
@@ -80,6 +78,16 @@ def test_a_workbook_keeps_every_digit_and_finds_its_sheet(read, tmp_path):
         read(tmp_path / "scores.xlsx")
     with pytest.raises(InputError, match=r"'oops' in row 2 \(row 5 of the sheet\)"):
         read(tmp_path / "scores.xlsx", sheet="Data Copy")
+
+
+def test_text_in_a_workbook_may_group_thousands_but_a_number_does_not(read, tmp_path):
+    path = tmp_path / "scores.xlsx"
+    pd.DataFrame({"label": ["a", "b"], "score": [1.234, 900]}).to_excel(path)
+    assert read(path)[1] == [1.234, 900]
+    pd.DataFrame({"label": ["a", "b"], "score": ["1.234", 2.345]}).to_excel(path)
+    with pytest.raises(InputError, match="decimals or thousands"):
+        read(path)
+    assert read(path, decimal=",")[1] == [1234, 2.345]
 
 
 def test_late_cells_are_read_like_early_ones(read):

@@ -11,7 +11,7 @@ from reticent.report.layout import name
 from reticent.rules.rule import load_rule
 from reticent.tables.cases import read_scores
 from reticent.tables.names import holds
-from reticent.tables.reading import open_table
+from reticent.tables.reading import Hints, open_table
 from reticent.tables.writing import LEAVE_OUT, output_ending, write_with_column
 
 
@@ -35,9 +35,7 @@ def apply(
     output: str,
     score: str | None,
     column: str,
-    decimal: str | None,
-    encoding: str | None,
-    sheet: str | None,
+    hints: Hints,
     as_json: bool,
 ) -> None:
     """Copy a FILE of scores, adding each row's decision: a class, or "review"."""
@@ -54,14 +52,14 @@ def apply(
 
     with (
         console.progress(steps=2) as step,
-        open_table(file, [score], encoding=encoding, sheet=sheet) as table,
+        open_table(file, [score], hints) as table,
     ):
         if holds(table.header, [column]):
             raise InputError(
                 f"{table.file} already has a column {column!r}. Name the new one with `column`."
             )
         step("Reading")
-        scores, is_empty = read_scores(table, score, decimal)
+        scores, is_empty = read_scores(table, score)
         decisions = rule.decide(scores)
         flagged = decisions.label == (rule.classes or (0, 1))[1]
         choices = np.where(flagged, np.int8(POSITIVE), np.int8(NEGATIVE))

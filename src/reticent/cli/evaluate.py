@@ -9,7 +9,7 @@ from reticent.report.summary import summarise_evaluation
 from reticent.rules.rule import load_rule, rows_for
 from reticent.rules.rule_file import Columns
 from reticent.tables.cases import read_cases
-from reticent.tables.reading import open_table
+from reticent.tables.reading import Hints, open_table
 
 
 @click.command(cls=console.Command)
@@ -29,9 +29,7 @@ def evaluate(
     base_rate: float | None,
     drop_missing: bool,
     diagnostics: bool,
-    decimal: str | None,
-    encoding: str | None,
-    sheet: str | None,
+    hints: Hints,
     as_json: bool,
 ) -> None:
     """Say how a saved rule does on a FILE of labels and scores."""
@@ -39,13 +37,12 @@ def evaluate(
     label, score = options.column_of(rule, "label", label), options.column_of(rule, "score", score)
     with console.progress(steps=2) as step:
         step("Reading")
-        with open_table(file, [label, score], encoding=encoding, sheet=sheet) as table:
+        with open_table(file, [label, score], hints) as table:
             cases = read_cases(
                 table,
                 label,
                 score,
                 weight,
-                decimal=decimal,
                 drop_missing=drop_missing,
                 classes=rule.classes or (),
             )

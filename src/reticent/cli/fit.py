@@ -14,7 +14,7 @@ from reticent.rules.goal import METHODS
 from reticent.rules.objectives import OBJECTIVES
 from reticent.rules.rule_file import Columns
 from reticent.tables.cases import read_cases
-from reticent.tables.reading import open_table
+from reticent.tables.reading import Hints, open_table
 
 
 @click.command(cls=console.Command)
@@ -85,9 +85,7 @@ def fit(
     drop_missing: bool,
     diagnostics: bool,
     bootstrap: int | None,
-    decimal: str | None,
-    encoding: str | None,
-    sheet: str | None,
+    hints: Hints,
     as_json: bool,
     **rule_options: Any,
 ) -> None:
@@ -99,10 +97,8 @@ def fit(
     aim = _aim(objective, miss_cost, false_alarm_cost, review_cost)
     with console.progress(steps=2) as step:
         step("Reading")
-        with open_table(file, [label, score], encoding=encoding, sheet=sheet) as table:
-            cases = read_cases(
-                table, label, score, weight, decimal=decimal, drop_missing=drop_missing
-            )
+        with open_table(file, [label, score], hints) as table:
+            cases = read_cases(table, label, score, weight, drop_missing=drop_missing)
         step("Fitting and cross-validating")
         problem, goal = prepare(
             cases.labels, cases.score, objective=aim, sample_weight=cases.weight, **rule_options

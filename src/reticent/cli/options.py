@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ import click
 
 from reticent.errors import InputError
 from reticent.rules.rule import Rule
+from reticent.tables.reading import Hints
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -56,6 +58,16 @@ def together(*options: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
+def _as_hints(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def with_hints(
+        decimal: str | None, encoding: str | None, sheet: str | None, **rest: Any
+    ) -> None:
+        command(hints=Hints(decimal, encoding, sheet), **rest)
+
+    return with_hints
+
+
 reading: Callable[[Any], Any] = together(
     click.option(
         "--decimal",
@@ -65,6 +77,7 @@ reading: Callable[[Any], Any] = together(
     ),
     click.option("--encoding", callback=_check_encoding, help="Of a text file that is not UTF-8."),
     click.option("--sheet", help="The sheet of a workbook, if several have the columns."),
+    _as_hints,
 )
 
 labelled_rows: Callable[[Any], Any] = together(

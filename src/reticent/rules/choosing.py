@@ -8,13 +8,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from reticent.arrays import Floats, Mask
+from reticent.rules.costs import Costs
 from reticent.rules.counting.cells import Cells, Source
 from reticent.rules.counting.curve import BestCase, Boxes, Curve
 from reticent.rules.goal import Goal
 from reticent.rules.limits.checks import Check, check_of
-from reticent.rules.objectives import Value, check_objective
-from reticent.rules.costs import Costs
 from reticent.rules.limits.limits import Limits
+from reticent.rules.objectives import Value, check_objective
 from reticent.rules.search import Found, Keys, search
 from reticent.rules.smoothing import ENOUGH_ROWS, lattice_ranks, smooth_counts
 

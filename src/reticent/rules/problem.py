@@ -12,8 +12,8 @@ from reticent.rules.costs import NO_ROOM_FOR_REVIEW, Costs
 from reticent.rules.counting.cells import Source
 from reticent.rules.counting.tally import count
 from reticent.rules.goal import Goal
-from reticent.rules.posteriors import posteriors_at
 from reticent.rules.limits import advice
+from reticent.rules.posteriors import posteriors_at
 from reticent.rules.rule import Rule
 from reticent.rules.thresholds import threshold_at
 

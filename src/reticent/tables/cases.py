@@ -24,9 +24,9 @@ class Cases:
     dropped: int
 
 
-def read_scores(table: Table, score: str, decimal: str | None) -> tuple[Floats, Mask]:
+def read_scores(table: Table, score: str) -> tuple[Floats, Mask]:
     """The score in each row of the view, NaN where missing, and which rows are empty."""
-    [values] = _load(table, None, [score], decimal)
+    [values] = _load(table, None, [score])
     return values, _empty_rows(table, np.isnan(values))
 
 
@@ -36,14 +36,13 @@ def read_cases(
     score: str,
     weight: str | None,
     *,
-    decimal: str | None,
     drop_missing: bool,
     classes: Sequence[Label] = (),
 ) -> Cases:
     """Read the labelled rows. `classes` are those to expect, if a rule names them."""
     if table.column(label) == table.column(score):
         raise InputError(f"The label and the score are both the column {label!r}. Name two.")
-    values, *weights = _load(table, label, [score, *([weight] if weight else [])], decimal)
+    values, *weights = _load(table, label, [score, *([weight] if weight else [])])
     found, side = _read_labels(table, label, classes)
     no_label, no_score = side == 0, np.isnan(values)
     kept = ~_empty_rows(table, no_label & no_score)
@@ -75,20 +74,20 @@ def read_cases(
     )
 
 
-def _load(table: Table, label: str | None, numbers: list[str], decimal: str | None) -> list[Floats]:
+def _load(table: Table, label: str | None, numbers: list[str]) -> list[Floats]:
     """Read the file once into the table ``cells``, and return its columns of numbers."""
     types = {name: kind for name, kind, *_ in table.run("DESCRIBE source").fetchall()}
     cells = [table.column(name) for name in numbers]
     columns = [f"{table.column(label)}::VARCHAR AS label"] if label else []
     for cell in dict.fromkeys(cells):
-        value, style = number_sql(cell, types[cell] == "VARCHAR", decimal)
+        value, style = number_sql(cell, types[cell] == "VARCHAR", table.decimal)
         columns += [f"{value} AS {cell}_value", f"{style} AS {cell}_style"]
     table.run(f"CREATE OR REPLACE TABLE cells AS SELECT {', '.join(columns)} FROM source")
     loaded = []
     for name, cell in zip(numbers, cells, strict=True):
         query = f"SELECT coalesce({cell}_value, 'nan') AS value, {cell}_style AS style FROM cells"
         column = table.run(query).fetchnumpy()
-        check_styles(table, name, np.asarray(column["style"]), decimal)
+        check_styles(table, name, np.asarray(column["style"]))
         loaded.append(np.asarray(column["value"]))
     return loaded
 

@@ -61,6 +61,7 @@ def open_delimited(
         file,
         header,
         separator=separator if len(header) > 1 else None,
+        points_in_doubt=range(len(header)) if separator != "," and len(header) > 1 else (),
         is_empty_row=all_blank(len(header)),
         locate=locate,
         repair=repair,

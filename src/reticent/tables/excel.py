@@ -21,6 +21,7 @@ def open_workbook(
     wanted: Sequence[str],
     scratch: Path,
     sheet: str | None,
+    decimal: str | None,
 ) -> Table:
     """Open the sheet that holds the wanted names."""
     from python_calamine import CalamineError, CalamineWorkbook
@@ -49,22 +50,29 @@ def open_workbook(
             "Choose one with `sheet`."
         )
     [(cells, above, header)] = found.values()
-    rows = (list(map(_as_text, row)) for row in cells.to_python()[above + 1 :])
-    view_rows(database, rows, len(header), scratch)
+    body = cells.to_python()[above + 1 :]
+    view_rows(
+        database, ([_as_text(cell, decimal) for cell in row] for row in body), len(header), scratch
+    )
     first = (cells.start or (0, 0))[0] + above + 2
     return Table(
         database,
         file,
         header,
+        points_in_doubt={
+            i for row in body for i, cell in enumerate(row) if isinstance(cell, str) and "." in cell
+        },
         is_empty_row=all_blank(len(header)),
         locate=lambda index: f"row {index + 1:,} (row {first + index:,} of the sheet)",
     )
 
 
-def _as_text(cell: object) -> str:
+def _as_text(cell: object, decimal: str | None = None) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0").replace(".", decimal or ".")
+    return str(cell)
 
 
 def write_workbook(

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reticent.errors import InputError
+from reticent.tables.names import position
 from reticent.tables.table import Table, literal
 
 MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "<na>")
@@ -58,7 +59,7 @@ def number_sql(cell: str, is_text: bool, decimal: str | None) -> tuple[str, str]
     return value, style
 
 
-def check_styles(table: Table, name: str, styles: NDArray[Any], decimal: str | None) -> None:
+def check_styles(table: Table, name: str, styles: NDArray[Any]) -> None:
     """Refuse a column that holds something else than numbers, or that reads in two ways."""
     present = {style for style in _Style if np.any(styles == style.value)}
 
@@ -75,7 +76,7 @@ def check_styles(table: Table, name: str, styles: NDArray[Any], decimal: str | N
             f"{f' (nor are {others:,} more cells)' if others else ''}. Correct it or leave it "
             "empty. For numbers with thousands separators, name the decimal mark with `decimal`."
         )
-    if decimal:
+    if table.decimal:
         return
     points, commas = (
         (_Style.POINT, _Style.POINT_OR_THOUSANDS),
@@ -86,8 +87,8 @@ def check_styles(table: Table, name: str, styles: NDArray[Any], decimal: str | N
             f"{column} holds both {example(*points)} and {example(*commas)}. Use one decimal "
             "mark, or name it with `decimal` if the other separates thousands."
         )
-    # Files that put semicolons between cells come from where 1.234 may mean 1234.
-    for sure, unsure in (commas, points) if table.separator == ";" else (commas,):
+    in_doubt = position(name, table.header, table.file) in table.points_in_doubt
+    for sure, unsure in (commas, points) if in_doubt else (commas,):
         if unsure in present and sure not in present:
             raise InputError(
                 f"{column} holds {example(unsure)}, where the mark may separate decimals or "

@@ -10,6 +10,7 @@ import tempfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,10 +25,17 @@ _GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
+@dataclass(frozen=True)
+class Hints:
+    """What a user can say about a file that leaves it in doubt."""
+
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+
 @contextmanager
-def open_table(
-    name: str, wanted: Sequence[str], *, encoding: str | None = None, sheet: str | None = None
-) -> Iterator[Table]:
+def open_table(name: str, wanted: Sequence[str], hints: Hints) -> Iterator[Table]:
     """Open a file, or standard input for ``-``. Its first bytes tell its format."""
     file = "standard input" if name == "-" else name
     with tempfile.TemporaryDirectory(prefix="reticent-") as folder, _connect(folder) as database:
@@ -36,20 +44,23 @@ def open_table(
             path = _as_plain_file(name, file, scratch)
             start = _first_bytes(path)
             if start.startswith(_PARQUET):
-                yield _open_parquet(database, path, file)
+                table = _open_parquet(database, path, file)
             elif start.startswith(_WORKBOOKS):
-                yield open_workbook(database, path, file, wanted, scratch, sheet)
+                table = open_workbook(
+                    database, path, file, wanted, scratch, hints.sheet, hints.decimal
+                )
             else:
-                encoding = encoding or json.detect_encoding(start)  # reads the byte order mark
+                encoding = hints.encoding or json.detect_encoding(start)  # by the byte order mark
                 if encoding != "utf-8":
                     with path.open(encoding=encoding, newline="") as text:
                         path = _copy(text, scratch / "utf8", "w", encoding="utf-8", newline="")
                 if _JSON.match(start.decode(encoding, errors="ignore")):
-                    yield _open_json(database, path, file)
+                    table = _open_json(database, path, file)
                 else:
                     table = open_delimited(database, path, file, wanted, scratch)
                     table.has_byte_order_mark = encoding in ("utf-8-sig", "utf-16")
-                    yield table
+            table.decimal = hints.decimal
+            yield table
         except UnicodeDecodeError as error:
             raise InputError(
                 f"{file} is not {error.encoding.upper()} text. Save it as UTF-8, or name its "

@@ -1,6 +1,6 @@
 """An open table: a view in DuckDB, whatever the file's format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 
 import duckdb
@@ -36,6 +36,10 @@ class Table:
     header: list[str]
     separator: str | None = None
     """Between cells, if the file is text."""
+    decimal: str | None = None
+    """The decimal mark, if the user named it."""
+    points_in_doubt: Container[int] = ()
+    """The columns in which 1.234 may mean 1234."""
     has_byte_order_mark: bool = False
     is_empty_row: str = "false"
     """An SQL condition for rows that are layout and not cases."""
