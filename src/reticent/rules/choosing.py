@@ -12,11 +12,12 @@ from reticent.rules.costs import Costs
 from reticent.rules.counting.cells import Cells, Source
 from reticent.rules.counting.curve import BestCase, Boxes, Curve
 from reticent.rules.goal import Goal
+from reticent.rules.hull import hull_candidates
 from reticent.rules.limits.checks import Check, check_of
 from reticent.rules.limits.limits import Limits
 from reticent.rules.objectives import Value, check_objective
 from reticent.rules.search import Found, Keys, search
-from reticent.rules.smoothing import ENOUGH_ROWS, lattice_ranks, smooth_counts
+from reticent.rules.smoothing.blend import ENOUGH_ROWS, lattice_ranks, smooth_counts
 
 _Belief = Callable[[Cells], Curve]
 """The curve on which the objective is taken. Limits always read the rows themselves."""
@@ -93,12 +94,23 @@ class _Choice(NamedTuple):
         if not self.goal.seeks_review:
             single = self._search(pairs=False)
             return self._search(pairs=True) if self.goal.review and not single.exists else single
-        if self.goal.objective.sides:
-            free = self._each_side(*self.goal.objective.sides)
+        objective = self.goal.objective
+        if objective.prices_review:
+            free = self._each_side(*objective.sides) if objective.sides else self._on_hull()
             rule = Boxes.points(np.array([free.low]), np.array([free.high]))
             if self.check is None or self.check(self.cells, rule).all():
                 return free
         return self._search(pairs=True)
+
+    def _on_hull(self) -> Found:
+        """With no limit, an objective that prices review is convex and peaks at hull vertices."""
+        edges, divisible = hull_candidates(self.curve, self.cells.divisible)
+        cells = Cells(self.cells.counts.pooled(edges[:-1]), divisible, self.cells.weights)
+        curve = Curve(self.curve.negatives[edges], self.curve.positives[edges])
+        found = _Choice(cells, curve, self.goal, None)._search(pairs=True)
+        undecided = np.zeros_like(self.cells.divisible)
+        undecided[edges[:-1][found.undecided]] = True
+        return Found(int(edges[found.low]), int(edges[found.high]), undecided)
 
     def _search(self, *, pairs: bool) -> Found:
         objective = self.goal.objective

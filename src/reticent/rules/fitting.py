@@ -52,7 +52,7 @@ def fit_rule(
         False gives one threshold.
     method : {"stable", "exact"}
         ``"exact"`` is the optimum on the rows given. ``"stable"`` smooths the ROC curve first,
-        which does better on new data; from 1,000 cases of each class they are the same.
+        which does better on new data; from 800 cases of each class they are the same.
     max_review, max_workload : float, optional
         The largest share of all cases to review, and to review or flag.
     max_miss, max_false_alarm : float, optional

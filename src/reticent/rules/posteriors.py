@@ -103,7 +103,8 @@ def _tangent(cells: Cells, anchor: int, edge: int, unsure: Mask, *, upwards: boo
     purity = good[1:] / (good[1:] + bad[1:])
     steps = len(purity) - int(purity[::-1].argmax())
     # At best, a cell holds all of its good class first.
-    passed |= good[1:] * bad[steps] >= bad[:-1] * good[steps]
+    passed |= good[1:] * bad[steps] > bad[:-1] * good[steps]
+    passed[steps : steps + 1] = True  # the block may go on into the next cell
     return edge + steps if upwards else edge - steps
 
 

@@ -74,14 +74,17 @@ def search(
             best = max(best, _greatest([key[:points] for key in keys]))
         if points == len(both.low):
             continue
-        alive = _at_least([key[points:] for key in keys], best) if best else slice(None)
-        low, high = both.low[points:][alive], both.high[points:][alive]
+        keys = [key[points:] for key in keys]
+        alive = np.flatnonzero(_at_least(keys, best)) if best else np.arange(len(keys[0]))
+        if len(alive) > _BATCH:  # the most promising go first, so that they can prune the rest
+            alive = alive[np.lexsort([key[alive] for key in keys[::-1]])]
+        low, high = both.low[points + alive], both.high[points + alive]
         if width == 1:
             undecided[low] = undecided[high] = True
             continue
         steps = np.arange(0, width, width // branches)
-        for start in range(0, len(low), _BATCH):
-            batch = slice(start, start + _BATCH)
+        for stop in reversed(range(len(low), 0, -_BATCH)):
+            batch = slice(max(stop - _BATCH, 0), stop)
             pending.append((*_children(low[batch], high[batch], steps, last, pairs), steps[1]))
 
     best_low, best_high = (-int(best[-2]), -int(best[-1])) if best else (-1, -1)
