@@ -72,6 +72,13 @@ def test_fractional_weights_give_one_rule_in_any_order(monkeypatch):
     assert rule == sorted_outcome(monkeypatch, y, s, sample_weight=w, method="exact")
 
 
+@pytest.mark.parametrize("shape", ["logits", "tied with strays"])
+def test_counting_on_several_threads_changes_nothing(monkeypatch, shape):
+    y, z = normal_sample(5, 900_000, 0.02)
+    s, w = SHAPES[shape](z), 1 + np.arange(len(y)) % 3
+    assert outcome(y, s, sample_weight=w) == sorted_outcome(monkeypatch, y, s, sample_weight=w)
+
+
 def test_sorted_rows_give_the_same_rule_and_figures():
     y, s = normal_sample(3, 70_000, 0.005)
     order = np.argsort(s)

@@ -1,9 +1,11 @@
 """Labels, scores and weights, checked together and served in chunks."""
 
 import math
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +18,9 @@ from reticent.inputs.weights import Weights, check_weights
 
 # Small enough that a chunk and the arrays made from it stay in the processor's cache.
 CHUNK_ROWS = 1 << 17
+_MOST_THREADS = 4  # more would only wait for the interpreter lock
+
+T = TypeVar("T")
 
 
 class Chunk(NamedTuple):
@@ -50,10 +55,17 @@ class Rows:
         return len(self._score)
 
     def __iter__(self) -> Iterator[Chunk]:
-        for start in range(0, len(self), CHUNK_ROWS):
-            part = slice(start, start + CHUNK_ROWS)
-            kept, weight = self.weights.of(part)
-            yield Chunk(self._oriented(self._score[part][kept]), self._positive[part][kept], weight)
+        return map(self._chunk, range(0, len(self), CHUNK_ROWS))
+
+    def map(self, function: Callable[[Chunk], T]) -> Iterator[T]:
+        """A function's value for each chunk, in order, on a few threads if there are many."""
+        starts = range(0, len(self), CHUNK_ROWS)
+        threads = min(len(starts) // 3, os.cpu_count() or 1, _MOST_THREADS)
+        if threads < 2:
+            yield from map(function, self)
+            return
+        with ThreadPoolExecutor(threads) as pool:
+            yield from pool.map(lambda start: function(self._chunk(start)), starts)
 
     @property
     def are_probabilities(self) -> bool:
@@ -65,6 +77,11 @@ class Rows:
         return self._oriented(
             self._score[(np.arange(size) * golden_ratio % 1 * len(self)).astype(int)]
         )
+
+    def _chunk(self, start: int) -> Chunk:
+        part = slice(start, start + CHUNK_ROWS)
+        kept, weight = self.weights.of(part)
+        return Chunk(self._oriented(self._score[part][kept]), self._positive[part][kept], weight)
 
     def _oriented(self, score: NDArray[Any]) -> Floats:
         wide = np.asarray(score, dtype=np.float64)

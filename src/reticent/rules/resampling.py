@@ -22,7 +22,7 @@ from reticent.rules.limits.advice import short_of_rows
 from reticent.rules.problem import Problem, thresholds_at
 
 FOLDS = 10
-_CELLS = 2048
+_CELLS = 1024
 _SEED = 0
 
 

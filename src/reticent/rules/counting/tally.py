@@ -37,16 +37,13 @@ class _Tally:
     def __init__(self, rows: Rows, grid: Grid) -> None:
         self._rows, self._grid = rows, grid
         # The most rows or cells to hold at once, which keeps memory below the input's size.
-        self._budget = min(max(len(rows) // 20, _FEW_ROWS), 1 << 20)
+        self._budget = min(max(len(rows) // 32, _FEW_ROWS), 1 << 20)
         # Each row's cell and class in two bytes, which later passes read in place of the scores.
         self._codes: list[NDArray[np.uint16]] = []
         totals = np.zeros(2 * grid.size)
-        for chunk in rows:
-            codes = grid.cells(chunk.score)
-            codes += codes
-            codes += chunk.positive
+        for codes, counted in rows.map(self._count_chunk):
             self._codes.append(codes)
-            totals += np.bincount(codes, chunk.weight, minlength=len(totals))
+            totals += counted
 
         negatives, positives = totals[0::2], totals[1::2]
         self._grid_cells = np.flatnonzero(negatives + positives)  # one for each cell of `counts`
@@ -78,6 +75,12 @@ class _Tally:
         self.counts = Counts(*map(spliced, self.counts.fields, found.fields))
         self._grid_cells = spliced(self._grid_cells, grid_cells.repeat(parts))
         return self.counts
+
+    def _count_chunk(self, chunk: Chunk) -> tuple[NDArray[np.uint16], NDArray[Any]]:
+        codes = self._grid.cells(chunk.score)
+        codes += codes
+        codes += chunk.positive
+        return codes, np.bincount(codes, chunk.weight, minlength=2 * self._grid.size)
 
     def _rows_in(self, grid_cells: Indices) -> Iterator[Chunk]:
         """The rows in these cells of the grid, in batches of about the budget."""

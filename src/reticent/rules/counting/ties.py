@@ -21,17 +21,21 @@ def count_ties(rows: Rows, common: Floats, repeats: Indices) -> Counts:
     )
     table = _table(common, multiplier)
 
-    totals, positives, strays = np.zeros(len(table) + 1), np.zeros(len(table) + 1), []
-    for chunk in rows:
+    def count_chunk(chunk: Chunk) -> tuple[Floats, Chunk]:
         slots = _slots(chunk.score, multiplier)
-        stray = np.flatnonzero(table.take(slots) != chunk.score)
-        strays.append(chunk.take(stray))
-        slots[stray] = len(table)
+        strays = np.flatnonzero(table.take(slots) != chunk.score)
+        slots[strays] = len(table)  # a spare slot, dropped below
         positive = np.flatnonzero(chunk.positive)
         weight = None if chunk.weight is None else chunk.weight[positive]
-        totals += np.bincount(slots, chunk.weight, minlength=len(totals))
-        positives += np.bincount(slots[positive], weight, minlength=len(totals))
-    known = Counts(table, table, (totals - positives)[:-1], positives[:-1])[totals[:-1] > 0]
+        both = np.bincount(slots, chunk.weight, minlength=len(table) + 1)
+        positives = np.bincount(slots[positive], weight, minlength=len(table) + 1)
+        return np.array([both - positives, positives])[:, :-1], chunk.take(strays)
+
+    totals, strays = np.zeros((2, len(table))), []
+    for counted, others in rows.map(count_chunk):
+        totals += counted
+        strays.append(others)
+    known = Counts(table, table, *totals)[totals.sum(axis=0) > 0]
     return known.merged(Counts.of(Chunk.joined(strays)))
 
 
