@@ -9,7 +9,7 @@ from timing import header, row
 import reticent as rt
 from reticent.rules.limits.limits import RATES
 
-SAMPLES = 500
+SAMPLES = 2000
 POPULATIONS = {
     "50 positives": (Population.of(N(), N(2.5), 0.05), 1000),
     "500 positives": (Population.of(N(), N(2.5), 0.1), 5000),

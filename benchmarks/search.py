@@ -35,7 +35,7 @@ def peak_bytes(job):
 
 
 def main():
-    header(__doc__, "rows", "positives", "scores", "peer", "exact", "ratio", "extra memory")
+    header(__doc__, "rows", "positives", "scores", "peer", "reticent", "ratio", "extra memory")
     rng = np.random.default_rng(0)
     for rows in (1_000_000, 10_000_000):
         for share in (0.01, 0.3):
@@ -43,15 +43,15 @@ def main():
             z = rng.normal(size=rows) + 2 * y
             for name, shape in SHAPES.items():
                 s = shape(z)
-                fit = partial(rt.fit_rule, y, s, method="exact")
-                peer, exact = race(partial(best_f1_cut, y, s), fit)
+                fit = partial(rt.fit_rule, y, s)
+                peer, ours = race(partial(best_f1_cut, y, s), fit)
                 memory = peak_bytes(fit) / (y.nbytes + s.nbytes)
-                times = (f"{1000 * seconds:.0f} ms" for seconds in (peer, exact))
+                times = (f"{1000 * seconds:.0f} ms" for seconds in (peer, ours))
                 row(
                     f"{rows:,}",
                     f"{share:.0%}",
                     name,
                     *times,
-                    f"{peer / exact:.1f}x",
+                    f"{peer / ours:.1f}x",
                     f"{memory:.0%}",
                 )

@@ -93,6 +93,13 @@ def test_a_class_called_review_is_told_apart(apply):
     assert apply("-", stdin="p\n0.5\n0.9\n").stdout == "p,decision\n0.5,review\n0.9,class Review\n"
 
 
+def test_a_total_is_kept_but_not_decided(apply):
+    result = apply("-", stdin="id,p\na,0.25\nb,0.5\nTotal,0.75\n")
+    assert result.stdout.endswith("b,0.5,review\nTotal,0.75,\n")
+    assert "is a total" in result.stderr
+    assert apply("-", stdin="id,p\na,0.25\nb,0.5\nTotal SA,0.9\n").stdout.endswith("0.9,bad\n")
+
+
 def test_an_existing_column_is_never_replaced(apply):
     assert "--column" in apply("-", stdin="p,Decision\n1,old\n", code=2).stderr
     decided = apply("-", "--column", "new", stdin="p,Decision\n1,old\n").stdout

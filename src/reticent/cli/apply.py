@@ -9,10 +9,10 @@ from reticent.inputs.labels import class_key
 from reticent.metrics.evaluation import NEGATIVE, POSITIVE, REVIEW
 from reticent.report.layout import name
 from reticent.rules.rule import load_rule
-from reticent.tables.cases import read_scores
+from reticent.tables.cases import read_scores, total_row
 from reticent.tables.names import holds
 from reticent.tables.reading import Hints, open_table
-from reticent.tables.writing import LEAVE_OUT, output_ending, write_with_column
+from reticent.tables.writing import LEAVE_BLANK, LEAVE_OUT, output_ending, write_with_column
 
 
 @click.command(cls=console.Command)
@@ -64,6 +64,9 @@ def apply(
         flagged = decisions.label == (rule.classes or (0, 1))[1]
         choices = np.where(flagged, np.int8(POSITIVE), np.int8(NEGATIVE))
         choices[decisions.review], choices[is_empty] = REVIEW, LEAVE_OUT
+        if (total := total_row(table, scores)) is not None:
+            choices[total] = LEAVE_BLANK
+            console.tell(f"{table.file}, {table.locate(total)}, is a total and gets no decision.")
         step("Writing")
         write_with_column(table, column, words, choices, output)
 

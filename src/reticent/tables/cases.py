@@ -1,5 +1,6 @@
 """From a table's columns to labels, scores and weights."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from reticent.tables.numbers import MISSING_WORDS, check_styles, number_sql
 from reticent.tables.table import Table, literal
 
 _MOST_SPELLINGS = 1000
+_TOTAL = re.compile(r"\s*(grand )?(total[es]?|totaal|sum|summe|somme|gesamt)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,17 @@ def read_scores(table: Table, score: str) -> tuple[Floats, Mask]:
     """The score in each row of the view, NaN where missing, and which rows are empty."""
     [values] = _load(table, None, [score])
     return values, _empty_rows(table, np.isnan(values))
+
+
+def total_row(table: Table, scores: Floats) -> int | None:
+    """The last scored row, if it calls itself a total and its score is the sum of the others."""
+    scored = np.flatnonzero(np.isfinite(scores))
+    if len(scored) < 3 or not np.isclose(scores[scored[:-1]].sum(), scores[scored[-1]], rtol=1e-3):
+        return None
+    [cells] = table.run(
+        f"SELECT COLUMNS(*)::VARCHAR FROM source LIMIT 1 OFFSET {scored[-1]}"
+    ).fetchall()
+    return int(scored[-1]) if any(_TOTAL.match(cell or "") for cell in cells) else None
 
 
 def read_cases(

@@ -18,7 +18,7 @@ from reticent.files import replacing
 from reticent.tables.excel import write_workbook
 from reticent.tables.table import Table, literal, path_literal
 
-LEAVE_OUT = -1
+LEAVE_OUT, LEAVE_BLANK = -2, -1
 _ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
 
 
@@ -33,7 +33,7 @@ def output_ending(output: str) -> str:
 def write_with_column(
     table: Table, name: str, words: Sequence[str], choices: NDArray[Any], output: str
 ) -> None:
-    """Write the rows and, for each, the word that `choices` picks, unless `LEAVE_OUT`."""
+    """Write each row with the word that `choices` picks, unless `LEAVE_OUT` or `LEAVE_BLANK`."""
     table.database.register("added", {"choice": choices})
     query = f"""SELECT source.*, [{", ".join(map(literal, words))}][choice + 1] AS word
         FROM source POSITIONAL JOIN added WHERE choice != {LEAVE_OUT}"""

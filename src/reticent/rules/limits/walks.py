@@ -14,7 +14,6 @@ from reticent.rules.counting.curve import BestCase, Boxes
 
 _PRECISION_STEP = 1.01
 _ERROR_HIGHS, _ERROR_LOWS = 96, 512
-_START_SPACING = 5
 
 
 def certify_precision(limit: float, risk: float, source: Source) -> Callable[[Cells, Boxes], Mask]:
@@ -71,14 +70,16 @@ def certify_error(limit: float, risk: float, source: Source) -> Callable[[Cells,
 
 
 def walk(p_values: Floats, starts: Indices, risk: float) -> Mask:
-    """Fixed-sequence tests along the last axis, with an equal part of `risk` at each start.
+    """Fixed-sequence tests along the last axis, with a part of `risk` at each start.
 
     A walk stops at its first failure. If it reaches the next start, their parts add up.
     """
     passed = np.zeros(p_values.shape, dtype=bool)
     level = np.zeros((*p_values.shape[:-1], 1))
-    for start, stop in zip(starts, [*starts[1:], p_values.shape[-1]], strict=False):
-        level = level + risk / len(starts)
+    parts = 1 / np.arange(1, len(starts) + 1)  # early tests have few rows, and need the most
+    stops = [*starts[1:], p_values.shape[-1]]
+    for start, stop, part in zip(starts, stops, parts / parts.sum(), strict=False):
+        level = level + risk * part
         stretch = np.logical_and.accumulate(p_values[..., start:stop] <= level, axis=-1)
         passed[..., start:stop] = stretch
         level = level * stretch.all(axis=-1, keepdims=True)
@@ -86,10 +87,10 @@ def walk(p_values: Floats, starts: Indices, risk: float) -> Mask:
 
 
 def _starts(sizes: Floats, fewest: float, rows: float) -> Indices:
-    """Where walks begin. Few rows rarely pass even a true test, so some begin further on."""
+    """Where walks begin. Few rows rarely pass even a true test, so one begins at each doubling."""
     first = min(2 * fewest, rows)
-    count = max(int(np.log(rows / first) / np.log(_START_SPACING) + 0.5), 1)
-    return np.unique(sizes.searchsorted(first * float(_START_SPACING) ** np.arange(count)))
+    count = max(round(np.log2(rows / first)), 1)
+    return np.unique(sizes.searchsorted(first * 2.0 ** np.arange(count)))
 
 
 def _p_values(wrong: Floats, right: Floats, limit: float) -> Floats:
