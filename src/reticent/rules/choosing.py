@@ -7,13 +7,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from reticent.arrays import Floats, Mask
+from reticent.arrays import Floats, Indices, Mask
 from reticent.rules.costs import Costs
 from reticent.rules.counting.cells import Cells, Source
 from reticent.rules.counting.curve import BestCase, Boxes, Curve
 from reticent.rules.goal import Goal
 from reticent.rules.hull import hull_candidates
-from reticent.rules.limits.checks import Check, check_of
+from reticent.rules.limits.checks import AllLimits
 from reticent.rules.limits.limits import Limits
 from reticent.rules.objectives import Value, check_objective
 from reticent.rules.search import Found, Keys, search
@@ -27,12 +27,12 @@ _SMOOTHED: WeakKeyDictionary[Source, dict[str | Costs, _Belief]] = WeakKeyDictio
 
 def choose_ranks(source: Source, goal: Goal) -> Floats | None:
     """The ranks of `low`, `cut` and `high`, or None if no rule keeps the limits."""
-    check = check_of(goal.limits, source) if goal.limits.given else None
+    check = AllLimits(goal.limits, source) if goal.limits.given else None
     is_exact = goal.method == "exact" or min(source.weights.effective_rows) >= ENOUGH_ROWS
     return _best(source, goal, check, _as_counted if is_exact else _smoothed(source, goal.aim))
 
 
-def _best(source: Source, goal: Goal, check: Check | None, belief: _Belief) -> Floats | None:
+def _best(source: Source, goal: Goal, check: AllLimits | None, belief: _Belief) -> Floats | None:
     return source.settle(lambda cells: _Choice(cells, belief(cells), goal, check).best_ranks())
 
 
@@ -77,15 +77,19 @@ class _Choice(NamedTuple):
     cells: Cells
     curve: Curve
     goal: Goal
-    check: Check | None
+    check: AllLimits | None
 
     def best_ranks(self) -> tuple[Floats | None, Mask]:
         """The best ranks on the edges, and the cells to refine before that is certain."""
-        band = self._band()
+        if self.check and self.check.only_ranks is not None:
+            edges = np.unique(self.cells.edges_at(self.check.only_ranks))
+            band = self._among(edges, np.zeros(len(edges) - 1, dtype=bool), _Choice._band)
+        else:
+            band = self._band()
         if not band.exists:
             return None, band.undecided
         cut = self._cut_within(band) if band.low < band.high else band
-        edges = [band.low, cut.low, band.high]
+        edges = np.array([band.low, cut.low, band.high])
         # A threshold needs the score on either side of it.
         return self.cells.ranks[edges], band.undecided | cut.undecided | self.cells.beside(edges)
 
@@ -105,12 +109,18 @@ class _Choice(NamedTuple):
     def _on_hull(self) -> Found:
         """With no limit, an objective that prices review is convex and peaks at hull vertices."""
         edges, divisible = hull_candidates(self.curve, self.cells.divisible)
+        free = self._replace(check=None)
+        return free._among(edges, divisible, partial(_Choice._search, pairs=True))
+
+    def _among(self, edges: Indices, divisible: Mask, find: "Callable[[_Choice], Found]") -> Found:
+        """Search with the cells between these edges pooled."""
         cells = Cells(self.cells.counts.pooled(edges[:-1]), divisible, self.cells.weights)
         curve = Curve(self.curve.negatives[edges], self.curve.positives[edges])
-        found = _Choice(cells, curve, self.goal, None)._search(pairs=True)
+        found = find(self._replace(cells=cells, curve=curve))
         undecided = np.zeros_like(self.cells.divisible)
         undecided[edges[:-1][found.undecided]] = True
-        return Found(int(edges[found.low]), int(edges[found.high]), undecided)
+        low, high = edges[[found.low, found.high]].tolist() if found.exists else (-1, -1)
+        return Found(low, high, undecided)
 
     def _search(self, *, pairs: bool) -> Found:
         objective = self.goal.objective

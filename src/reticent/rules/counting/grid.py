@@ -9,7 +9,6 @@ from reticent.arrays import Floats, Indices
 
 MOST_CELLS = 1 << 15  # a cell and a class fit in 16 bits
 _SIGN = np.uint64(1 << 63)
-_TRIALS = 1 << 10
 _HUGE = 1e300  # differences of scores must not overflow
 
 
@@ -56,16 +55,12 @@ class Grid:
 
     def bounds(self, cells: Indices) -> tuple[Floats, Floats]:
         """The least and the greatest float in each of these cells, found by bisection."""
-        targets = np.concatenate([cells, cells + 1]).astype(np.uint16)[:, None]
+        targets = np.concatenate([cells, cells + 1])
         start, end = to_ordinal(np.array([self.least, self.most]))
         below = np.full(len(targets), start)
-        # With few cells, trying many points at once saves rounds that each cost the same.
-        bits = max((_TRIALS // len(targets)).bit_length(), 1)
-        for shift in reversed(range(0, int(end - start).bit_length(), bits)):
-            steps = np.arange(min(1 << bits, 1 << (64 - shift)), dtype=np.uint64) << shift
-            trials = below[:, None] + np.minimum(end - below[:, None], steps)
-            short = self.cells(from_ordinal(trials[:, 1:])) < targets
-            below = trials[np.arange(len(below)), short.sum(axis=1)]
+        for bit in reversed(range(int(end - start).bit_length())):
+            trial = below + np.minimum(end - below, np.uint64(1 << bit))
+            np.copyto(below, trial, where=self.cells(from_ordinal(trial)) < targets)
         before, last = np.split(from_ordinal(below), 2)
         lowest = np.where(cells == 0, -np.inf, np.nextafter(before, np.inf))
         return lowest, np.where(cells == self.size - 1, np.inf, last)

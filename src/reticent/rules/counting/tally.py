@@ -53,17 +53,29 @@ class _Tally:
     def refine(self, wanted: Mask) -> Counts:
         """Split these cells into their distinct scores or, if those are too many, into parts."""
         cells, grid_cells = self.counts[wanted], self._grid_cells[wanted]
-        lowest, highest = self._grid.bounds(grid_cells)
-        lowest, highest = np.fmax(cells.lowest, lowest), np.fmin(cells.highest, highest)
+        lowest, highest = np.fmax(cells.lowest, -np.inf), np.fmin(cells.highest, np.inf)
+
+        def spans(finer: Counts) -> tuple[Indices, Indices]:
+            """Where each wanted cell starts and stops among finer ones."""
+            homes, scores = self._grid.cells(finer.lowest).astype(np.intp), finer.lowest
+            return (
+                np.maximum(homes.searchsorted(grid_cells), scores.searchsorted(lowest)),
+                np.minimum(
+                    homes.searchsorted(grid_cells + 1), scores.searchsorted(highest, "right")
+                ),
+            )
+
         found, edges = cells[:0], None
         for batch in self._rows_in(grid_cells):
             part = Counts.of(batch)
-            part = part[_inside(part.lowest, lowest, highest)]
+            part = part[_in_runs(*spans(part), len(part))]
             if edges is None and len(found) + len(part) > self._budget:
-                edges = _split(lowest, highest, max(self._budget // len(lowest), _LEAST_SPLIT))
+                least, most = self._grid.bounds(grid_cells)
+                pieces = max(self._budget // len(cells), _LEAST_SPLIT)
+                edges = _split(np.maximum(least, lowest), np.minimum(most, highest), pieces)
             found = found.merged(part, edges=edges) if len(found) or edges is not None else part
 
-        parts = np.diff(found.lowest.searchsorted(lowest), append=len(found))
+        parts = np.diff(spans(found)[0], append=len(found))
         starts = np.flatnonzero(wanted) + np.cumsum(parts - 1) - (parts - 1)
         is_new = _in_runs(starts, starts + parts, len(wanted) - len(parts) + len(found))
 
@@ -95,12 +107,6 @@ class _Tally:
                 batch, size = [], 0
         if size:
             yield Chunk.joined(batch)
-
-
-def _inside(ordered: Floats, lowest: Floats, highest: Floats) -> Mask:
-    """Which sorted scores lie in one of the sorted, disjoint intervals."""
-    starts, stops = ordered.searchsorted(lowest), ordered.searchsorted(highest, "right")
-    return _in_runs(starts, stops, len(ordered))
 
 
 def _in_runs(starts: Indices, stops: Indices, size: int) -> Mask:

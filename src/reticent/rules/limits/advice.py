@@ -11,7 +11,7 @@ from reticent.errors import LimitError
 from reticent.metrics.binomial import fewest_trials, upper_bound
 from reticent.rules.counting.cells import Cells, Source
 from reticent.rules.counting.curve import Boxes
-from reticent.rules.limits.checks import Check, check_of, trials_of
+from reticent.rules.limits.checks import AllLimits, Check, trials_of
 from reticent.rules.limits.limits import Limits, largest_share
 from reticent.rules.search import search
 
@@ -133,7 +133,7 @@ def _tightest(
 
 
 def _any_rule(source: Source, limits: Limits, review: bool, use: Check | None = None) -> bool:
-    check = check_of(limits, source)
+    check = AllLimits(limits, source)
 
     def step(cells: Cells) -> tuple[bool, Mask]:
         def allowed(boxes: Boxes) -> Mask:

@@ -24,20 +24,23 @@ _SLACK = 1 + 1e-12  # 0.29 * 100 must allow 29 rows
 _BAND_STEPS = 256
 
 
-def check_of(limits: Limits, source: Source) -> Check:
+class AllLimits:
     """One check for all the limits."""
-    checks = [
-        _check(name, largest_share(name, value), limits.risk, source)
-        for name, value in limits.given.items()
-    ]
 
-    def keeps_all(cells: Cells, boxes: Boxes) -> Mask:
+    def __init__(self, limits: Limits, source: Source) -> None:
+        self._checks = [
+            _check(name, largest_share(name, value), limits.risk, source)
+            for name, value in limits.given.items()
+        ]
+        listed = (check for check in self._checks if isinstance(check, walks.CertifiedPairs))
+        self.only_ranks = next((check.lows for check in listed), None)
+        """The only ranks at which a threshold can pass, if those are few."""
+
+    def __call__(self, cells: Cells, boxes: Boxes) -> Mask:
         kept = np.ones(len(boxes.low), dtype=bool)
-        for check in checks:
+        for check in self._checks:
             kept &= check(cells, boxes)
         return kept
-
-    return keeps_all
 
 
 def trials_of(name: str, weights: Weights) -> int:

@@ -1,9 +1,10 @@
 """Guarantees for precision and the error rate, which rise and fall as a threshold moves.
 
-Each is tested at ranks that are fixed by the number of rows alone, from the strictest on.
+Each is tested at ranks that are fixed without a look at the scores, from the strictest on.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,7 +14,23 @@ from reticent.rules.counting.cells import Cells, Source, spread_ranks
 from reticent.rules.counting.curve import BestCase, Boxes
 
 _PRECISION_STEP = 1.01
-_ERROR_HIGHS, _ERROR_LOWS = 96, 512
+_ERROR_HIGHS, _ERROR_LOWS = 64, 512
+
+
+@dataclass(frozen=True)
+class CertifiedPairs:
+    """The check for a list of certified rules, given by the ranks of their thresholds."""
+
+    lows: Floats
+    highs: Floats
+    below: Indices
+    """Running sums over highs and lows, which tell at once whether a box holds such a rule."""
+
+    def __call__(self, cells: Cells, boxes: Boxes) -> Mask:
+        left, right = _span(self.lows, cells, boxes.low, boxes.low_end)
+        top, bottom = _span(self.highs, cells, boxes.high, boxes.high_end)
+        below = self.below
+        return below[bottom, right] - below[top, right] > below[bottom, left] - below[top, left]
 
 
 def certify_precision(limit: float, risk: float, source: Source) -> Callable[[Cells, Boxes], Mask]:
@@ -39,13 +56,14 @@ def certify_precision(limit: float, risk: float, source: Source) -> Callable[[Ce
     return check
 
 
-def certify_error(limit: float, risk: float, source: Source) -> Callable[[Cells, Boxes], Mask]:
+def certify_error(limit: float, risk: float, source: Source) -> CertifiedPairs:
     """The check that at most `limit` of the decided cases are wrong: a walk for each `high`."""
     rows = sum(source.weights.rows)
-    # Each walk takes a part of the risk, so there are only as many as the rows can tell apart.
-    high_ranks = np.rint(
-        spread_ranks(rows, rows, min(8 + round(2 * rows ** (1 / 3)), _ERROR_HIGHS))
-    )
+    # Each `high` takes a part of the risk, so there are only as many as the rows can tell apart,
+    # and none that flags more negatives than the limit could bear.
+    most_flagged = min(source.weights.rows[1] + limit * rows, rows)
+    steps = min(8 + round(rows ** (1 / 3) / 2), _ERROR_HIGHS)
+    high_ranks = np.unique(rows - np.rint(np.linspace(0, 1, steps) ** 2 * most_flagged))
     low_ranks = np.union1d(np.rint(spread_ranks(rows, rows, _ERROR_LOWS)), high_ranks)
     lows = source.edges_at(low_ranks)
     cells = source.cells
@@ -57,16 +75,8 @@ def certify_error(limit: float, risk: float, source: Source) -> Callable[[Cells,
     starts = np.union1d([0], _starts(low_ranks, fewest_trials(limit, risk), rows))
     passed = walk(p_values, starts, risk) & (lows <= highs)
     passed[-1, 0] = True  # reviewing everything makes no error
-    # A table of running sums tells at once whether a box holds a certified rule.
     below = np.pad(passed.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
-    low_ranks, high_ranks = cells.ranks[lows], cells.ranks[highs[:, 0]]
-
-    def check(cells: Cells, boxes: Boxes) -> Mask:
-        left, right = _span(low_ranks, cells, boxes.low, boxes.low_end)
-        top, bottom = _span(high_ranks, cells, boxes.high, boxes.high_end)
-        return below[bottom, right] - below[top, right] > below[bottom, left] - below[top, left]
-
-    return check
+    return CertifiedPairs(cells.ranks[lows], cells.ranks[highs[:, 0]], below)
 
 
 def walk(p_values: Floats, starts: Indices, risk: float) -> Mask:
