@@ -1,12 +1,19 @@
 import csv
 import gzip
 import io
+import itertools
 import json
 import os
+import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import reticent as rt
@@ -96,8 +103,27 @@ def test_a_class_called_review_is_told_apart(apply):
 def test_a_total_is_kept_but_not_decided(apply):
     result = apply("-", stdin="id,p\na,0.25\nb,0.5\nTotal,0.75\n")
     assert result.stdout.endswith("b,0.5,review\nTotal,0.75,\n")
-    assert "is a total" in result.stderr
-    assert apply("-", stdin="id,p\na,0.25\nb,0.5\nTotal SA,0.9\n").stdout.endswith("0.9,bad\n")
+    assert "The total in row 3" in result.stderr
+    assert apply("-", stdin="id,p\na,0.25\nb,0.5\nTotal SA,0.75\n").stdout.endswith("0.75,bad\n")
+
+
+def test_a_title_that_is_the_columns_name_is_not_the_header(apply):
+    assert apply("-", stdin="P\nid,p\np,0.9\n").stdout == "id,p,decision\np,0.9,bad\n"
+
+
+@pytest.mark.parametrize("title", ["", "Report", 'Report, "draft', '"two\nlines"'])
+@pytest.mark.parametrize("name", ["id", '"two\nlines"'])
+def test_no_mix_of_line_ends_loses_a_row(apply, title, name):
+    for ends in itertools.product(["\n", "\r\n", "\r"], repeat=3):
+        content = f'{title and title + ends[0]}{name},p{ends[1]}"a\nb",0.9{ends[2]}c,0{ends[2]}'
+        assert apply("-", stdin=content.encode()).stdout.endswith('\n"a\nb",0.9,bad\nc,0,ok\n')
+
+
+def test_decimals_too_long_to_copy_are_refused(apply):
+    pq.write_table(
+        pa.table({"p": [0.5], "sum": pa.array([1], pa.decimal256(50, 2))}), "new.parquet"
+    )
+    assert "'sum' would lose digits" in apply("new.parquet", code=2).stderr
 
 
 def test_an_existing_column_is_never_replaced(apply):
@@ -124,6 +150,20 @@ def test_a_failure_leaves_the_earlier_output(apply, monkeypatch, output):
     assert "No space" in apply("new.csv", "-o", output, code=2).stderr
     assert Path(output).read_text() == "earlier"
     assert {path.name for path in Path().iterdir()} == {"new.csv", "rule.json", output}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_in_mid_write_leaves_the_earlier_output(apply, stop):
+    Path("many.csv").write_text("id,p\n" + "abcdefgh,0.5\n" * 4_000_000)
+    Path("out.csv").write_text("earlier")
+    command = [sys.executable, "-m", "reticent", "apply", "rule.json", "many.csv", "--score", "p"]
+    with subprocess.Popen([*command, "-o", "out.csv"], stderr=subprocess.PIPE, text=True) as job:
+        while job.poll() is None and not list(Path().glob(".reticent-*/body")):
+            time.sleep(0.002)
+        job.send_signal(stop)
+        assert job.communicate()[1].strip() == "Aborted!"
+    assert Path("out.csv").read_text() == "earlier"
+    assert not list(Path().glob(".reticent-*"))
 
 
 def test_json_counts_the_decisions(apply):

@@ -107,6 +107,8 @@ def test_folds_too_small_for_the_guarantee_do_not_stop_the_fit(fit):
         ("--miss-cost 3", "--false-alarm-cost"),
         ("--weight weight", "no column 'weight'"),
         ("--encoding klingon", "cp1252"),
+        ("--encoding utf-16", "not UTF-16"),
+        ("-o -", "--json"),
         ("-o scores.csv", "also an input"),
     ],
 )
@@ -127,6 +129,22 @@ def test_evaluate_remembers_the_columns_and_the_positive_class(fit, run):
     assert result["evaluation"]["confusion"] == [[1, 0, 0], [1, 1, 0]]
     assert "clears 1 of the 2 positives" in words(run(*arguments, stdin=holdout))
     assert "clears 0 of the 0" in words(run(*arguments, "--diagnostics", stdin="y,p\n0,0\n"))
+
+
+def test_evaluate_says_whether_a_limit_holds(fit, run):
+    fit("--max-miss", "10%", "-o", "rule.json")
+    for rows, verdict in (
+        ("1,0\n" * 9, "BROKEN"),
+        ("1,1\n" * 9, "cannot tell"),
+        ("1,1\n" * 99, "holds"),
+    ):
+        assert verdict in run("evaluate", "rule.json", "-", stdin="y,p\n" + rows).stdout
+
+
+def test_costs_are_shown_per_case(fit):
+    confusion = rt.cross_evaluate(Y, P, objective=rt.Costs(miss=9, false_alarm=1)).confusion
+    cost = (9 * confusion[1, 0] + confusion[0, 1]) / 1500
+    assert f"cost per case {cost:.4g} " in words(fit("--miss-cost", "9", "--false-alarm-cost", "1"))
 
 
 def test_two_rows_are_enough_for_a_rule(run):

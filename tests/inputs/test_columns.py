@@ -92,6 +92,7 @@ def test_a_class_that_first_appears_late_is_found():
         ([0, 1], [1, 2], [1, -1], "-1, at position 1"),
         ([0, 1], [1, 2], [np.nan, 1], "nan, at position 0"),
         ([0, 1], [1, 2], [0, 0], "largest"),
+        ([0, 1], [1, 2], [1, 1e-200], "base_rate"),
     ],
 )
 def test_bad_columns_are_named(y, s, w, message):

@@ -55,6 +55,12 @@ def test_diagnostic_accuracy_follows_mirrored_thresholds():
     assert accuracy["low"].positive_likelihood_ratio.upper == np.inf
 
 
+def test_a_tiny_weight_leaves_the_ratios_defined():
+    result = rt.Rule(low=0.5, high=0.5).evaluate([0, 0, 1, 1], [0, 1, 0, 1], [1, 1e-6, 1, 1])
+    value, lower, upper = result.diagnostic_accuracy()["high"].positive_likelihood_ratio
+    assert 0 < lower < value <= upper
+
+
 def test_binomial_reference_values():
     assert [fewest_trials(rate, 0.05) for rate in (0.2, 0.1, 0.05, 0.01)] == [14, 29, 59, 299]
     sizes = (28, 29, 45, 46, 100, 300, 1000)

@@ -13,6 +13,7 @@ import reticent as rt
 PRICED = ["information", "full_information"]
 CLASSIC = ["accuracy", "balanced_accuracy", "f1", "gmean"]
 COSTS = [rt.Costs(miss=5, false_alarm=1, review=(0.25, 0.5)), rt.Costs(miss=2, false_alarm=3)]
+DEAR_REVIEW = rt.Costs(miss=5, false_alarm=1, review=1.5)
 LIMITS = ["max_review", "max_workload", "max_miss", "max_false_alarm", "max_error", "min_precision"]
 
 
@@ -54,7 +55,9 @@ def test_cut_is_a_best_single_threshold(objective, case):
 
 @settings(max_examples=150)
 @pytest.mark.parametrize(
-    "objective", [*PRICED, *CLASSIC, *COSTS, "recall", "specificity", "automation"], ids=str
+    "objective",
+    [*PRICED, *CLASSIC, *COSTS, DEAR_REVIEW, "recall", "specificity", "automation"],
+    ids=str,
 )
 @given(
     oracle.small_cases(),
@@ -71,7 +74,7 @@ def test_best_rule_within_limits(objective, case, limits, review):
     limits = ({needed[objective]: 0.25} if objective in needed else {}) | limits
     tables = [t for t in oracle.every_table(*case, review=review) if oracle.keeps(limits, t)]
     tables = [t for t in tables if oracle.is_oriented(objective, t)] or tables
-    if objective not in [*PRICED, COSTS[0]] and "max_review" not in limits and tables:
+    if objective not in [*PRICED, COSTS[0], DEAR_REVIEW] and "max_review" not in limits and tables:
         least = min(map(oracle.reviewed, tables))
         tables = [t for t in tables if oracle.reviewed(t) == least]
     best = max((oracle.value(objective, t) for t in tables), default=None)

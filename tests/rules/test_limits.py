@@ -91,6 +91,21 @@ def test_an_unreachable_precision_is_refused_with_one_that_works():
     )
 
 
+@pytest.mark.parametrize("limit", [{"min_precision": 0.9995}, {"max_error": 0.0005}])
+def test_advice_for_too_few_rows_works_when_followed(limit):
+    y, s = normal_sample(0, 4000, 0.05)
+    [name] = limit
+    with pytest.raises(rt.LimitError, match="takes at least") as refusal:
+        rt.fit_rule(y, s, objective="recall", **limit)
+    rule = rt.fit_rule(y, s, objective="recall", **{name: suggested(refusal.value, name)})
+    assert 0 < rule.evaluate(y, s).workload < 1
+
+
+def test_a_workload_that_allows_no_case_says_so():
+    with pytest.warns(rt.RuleWarning, match="reviews or flags nobody"):
+        rt.fit_rule(*normal_sample(0, 4000, 0.05), max_workload=0.001)
+
+
 def test_varying_weights_get_no_guarantee():
     y, s = normal_sample(0, 1000, 0.2)
     with pytest.raises(rt.LimitError, match="confidence=None"):

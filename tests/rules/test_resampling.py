@@ -58,6 +58,25 @@ def test_a_fold_whose_limits_conflict_gives_up_the_queue():
         assert rt.cross_evaluate(y, s, max_miss=0.1, max_workload=0.3).miss_rate == 0
 
 
+def test_folds_never_review_if_the_rule_may_not():
+    options = {"max_miss": 0.25, "max_false_alarm": 0.14, "review": False}
+    y, s = normal_sample(0, 4000, 0.05)
+    with pytest.warns(rt.RuleWarning, match="safest rule"):
+        assert rt.cross_evaluate(y, s, **options).review_rate == 0
+    with pytest.warns(rt.RuleWarning, match="safest rule"):
+        intervals = rt.threshold_intervals(y, s, resamples=20, **options)
+    assert intervals["low"] == intervals["high"]
+
+
+def test_pooling_many_rows_does_not_blur_the_thresholds():
+    y = np.arange(100_000) >= 70_000
+    s = np.random.default_rng(0).random(len(y)) + 10 * y
+    assert rt.cross_evaluate(y, s).confusion.tolist() == [[70_000, 0, 0], [0, 30_000, 0]]
+    y, s = normal_sample(0, 500_000, 0.05)
+    cut = rt.threshold_intervals(y, s, resamples=50, objective="recall", max_workload=0.2)["cut"]
+    assert cut.lower < cut.value < cut.upper
+
+
 def test_limits_that_all_rows_cannot_keep_are_still_refused():
     with pytest.raises(rt.LimitError, match="29 positives"):
         rt.cross_evaluate([0] * 50 + [1] * 20, range(70), max_miss=0.1)

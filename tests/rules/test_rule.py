@@ -26,6 +26,11 @@ def test_a_rule_from_elsewhere_evaluates_text_labels():
     assert (result.classes, result.confusion.tolist()) == (("ok", "bad"), [[1, 0, 1], [0, 1, 0]])
 
 
+def test_a_rule_from_elsewhere_takes_a_positive_class():
+    rule = rt.Rule(low=0.1, high=0.6)
+    assert rule.evaluate(["ok", "bad"], [0, 0.9], pos_label="bad").information == 1
+
+
 def test_a_fitted_rule_keeps_its_classes_whatever_is_rare_later():
     rule = rt.fit_rule(["ok", "ok", "bad"], [0, 0, 1])
     assert rule.evaluate(["bad", "bad", "ok"], [1, 0, 0]).miss_rate == 0.5
@@ -56,6 +61,13 @@ def test_saving_keeps_everything(tmp_path, classes):
     loaded = rt.load_rule(tmp_path / "rule.json")
     assert loaded == rule
     assert list(map(type, loaded.classes)) == list(map(type, classes))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_rule_for_a_far_base_rate_loads(tmp_path, seed):
+    rule = rt.fit_rule(*normal_sample(seed, 400, 0.5), objective="accuracy", base_rate=0.001)
+    rule.save(tmp_path / "rule.json")
+    assert rt.load_rule(tmp_path / "rule.json") == rule
 
 
 VERSION_1 = {

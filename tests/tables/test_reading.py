@@ -121,6 +121,7 @@ def test_a_named_encoding_is_used(read):
         ("Title\nlabel,scores,id\na,1,1\n", "no column 'score'. Did you mean 'scores'"),
         ("label,score,score\na,1,2\n", "2 columns named 'score'"),
         ("T\nlabel,score\na,1\n\nb,high\n", r"'high' in row 2 \(line 5\)"),
+        ("label,score\na,0_01\n", "'0_01' in row 1"),
         ("label,score\na,1\nb,0.8,x\n", "line 3 has 3 cells"),
         ("label,score\na,0,8\nb,0,9\n", "line 2 has 3 cells"),
         ("label,score,id\na,1,1\nb,2\n", "line 3 has 2 cells"),

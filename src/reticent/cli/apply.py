@@ -5,7 +5,7 @@ import numpy as np
 
 from reticent.cli import console, options
 from reticent.errors import InputError
-from reticent.inputs.labels import class_key
+from reticent.inputs.labels import Classes, class_key
 from reticent.metrics.evaluation import NEGATIVE, POSITIVE, REVIEW
 from reticent.report.layout import name
 from reticent.rules.rule import load_rule
@@ -45,13 +45,11 @@ def apply(
     options.refuse_overwriting(output, file, rule_file)
     if as_json and output == "-":
         raise InputError("With `json`, standard output holds the summary. Name a file with -o.")
-    # The word "review" alone always means that a person should look.
-    classes = [str(label) for label in rule.classes or (0, 1)]
-    words = [f"class {word}" if class_key(word) == "review" else word for word in classes]
-    words.append("review")
+    classes = rule.classes or (0, 1)
+    words, notes = _words(classes), []
 
     with (
-        console.progress(steps=2) as step,
+        console.progress(steps=2, prints=output == "-") as step,
         open_table(file, [score], hints) as table,
     ):
         if holds(table.header, [column]):
@@ -61,23 +59,35 @@ def apply(
         step("Reading")
         scores, is_empty = read_scores(table, score)
         decisions = rule.decide(scores)
-        flagged = decisions.label == (rule.classes or (0, 1))[1]
+        flagged = decisions.label == classes[1]
         choices = np.where(flagged, np.int8(POSITIVE), np.int8(NEGATIVE))
         choices[decisions.review], choices[is_empty] = REVIEW, LEAVE_OUT
         if (total := total_row(table, scores)) is not None:
             choices[total] = LEAVE_BLANK
-            console.tell(f"{table.file}, {table.locate(total)}, is a total and gets no decision.")
+            notes.append(f"The total in {table.locate(total)} got no decision.")
         step("Writing")
         write_with_column(table, column, words, choices, output)
 
     counts = {word: int(np.count_nonzero(choices == code)) for code, word in enumerate(words)}
     rows, unscored = sum(counts.values()), int(np.count_nonzero(np.isnan(scores) & ~is_empty))
     if as_json:
-        result = {"rows": rows, "decisions": counts, "missing_scores": unscored, "output": output}
+        result = {
+            "rows": rows,
+            "decisions": counts,
+            "missing_scores": unscored,
+            "output": output,
+            "notes": notes,
+        }
         console.print_json({"rule": rule.to_dict(), **result})
         return
     tally = ", ".join(f'{count:,} "{name(word)}"' for word, count in counts.items())
-    console.tell(
-        f"Wrote {rows:,} rows{'' if output == '-' else f' to {output}'}: {tally}."
-        + (f" Of those for review, {unscored:,} had no score." if unscored else "")
-    )
+    if unscored:
+        notes.append(f"Of those for review, {unscored:,} had no score.")
+    target = "" if output == "-" else f" to {output}"
+    console.tell(" ".join([f"Wrote {rows:,} rows{target}: {tally}.", *notes]))
+
+
+def _words(classes: Classes) -> list[str]:
+    """What to write for each decision. "review" alone always means that a person should look."""
+    prefix = "class " if "review" in map(class_key, classes) else ""
+    return [f"{prefix}{classes[0]}", f"{prefix}{classes[1]}", "review"]

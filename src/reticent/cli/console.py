@@ -2,7 +2,9 @@
 
 import json
 import re
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -35,6 +37,10 @@ class Command(click.Command):
     """A command that turns a user's mistake into one message, with no traceback."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Being told to stop then removes drafts and copies of the data, as Ctrl-C does.
+        if threading.current_thread() is threading.main_thread():
+            earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, earlier))
         try:
             return super().invoke(ctx)
         except InputError as error:
@@ -77,9 +83,9 @@ def print_summary(summary: Summary, *, as_json: bool, diagnostics: bool) -> None
 
 
 @contextmanager
-def progress(steps: int) -> Iterator[Callable[[str], None]]:
-    """Yield a function that announces each step, on a terminal only."""
-    if not sys.stderr.isatty():
+def progress(steps: int, *, prints: bool = False) -> Iterator[Callable[[str], None]]:
+    """Yield a function that announces each step, on a terminal that the job does not print to."""
+    if not sys.stderr.isatty() or (prints and sys.stdout.isatty()):
         yield lambda step: None
         return
     from rich.console import Console

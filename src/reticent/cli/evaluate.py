@@ -17,6 +17,7 @@ from reticent.tables.reading import Hints, open_table
 @click.argument("file", type=options.TABLE)
 @click.option("--label", metavar="COLUMN", help="The true class. By default as in the fit.")
 @click.option("--score", metavar="COLUMN", help="The score. By default as in the fit.")
+@click.option("--positive", metavar="CLASS", help="For a rule that does not know its classes.")
 @options.labelled_rows
 @options.reading
 @options.as_json
@@ -25,6 +26,7 @@ def evaluate(
     file: str,
     label: str | None,
     score: str | None,
+    positive: str | None,
     weight: str | None,
     base_rate: float | None,
     drop_missing: bool,
@@ -47,7 +49,7 @@ def evaluate(
                 classes=rule.classes or (),
             )
         step("Evaluating")
-        rows = rows_for(rule, cases.labels, cases.score, cases.weight, base_rate)
+        rows = rows_for(rule, cases.labels, cases.score, cases.weight, base_rate, positive)
         rule = replace(rule, classes=rows.classes, columns=Columns(label, score))
         summary = summarise_evaluation(rule, rows, cases.dropped)
     console.print_summary(summary, as_json=as_json, diagnostics=diagnostics)

@@ -1,5 +1,6 @@
 """``reticent fit``."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +16,7 @@ from reticent.rules.objectives import OBJECTIVES
 from reticent.rules.rule_file import Columns
 from reticent.tables.cases import read_cases
 from reticent.tables.reading import Hints, open_table
+from reticent.tables.writing import TABLE_ENDINGS
 
 
 @click.command(cls=console.Command)
@@ -94,6 +96,10 @@ def fit(
         raise InputError("Give `score` once: the column that scores the positive class.")
     [score] = scores
     options.refuse_overwriting(output, file)
+    if output == "-":
+        raise InputError("-o takes a file. To get the rule on standard output, use `json`.")
+    if output and Path(output).is_file() and Path(output).name.lower().endswith(TABLE_ENDINGS):
+        raise InputError(f"{output} is a table, and -o would replace it. Name a .json file.")
     aim = _aim(objective, miss_cost, false_alarm_cost, review_cost)
     with console.progress(steps=2) as step:
         step("Reading")

@@ -99,6 +99,8 @@ def check_rows(
     base_rate: float | None = None,
 ) -> Rows:
     """Check users' columns. With `classes` given, one of the two may be absent."""
+    if greater_is_positive not in (True, False):
+        raise InputError(f"`greater_is_positive` is {greater_is_positive!r}. Give True or False.")
     found, is_second = split_labels(y_true)
     score = as_numbers(y_score, "y_score")
     if len(score) != len(is_second):

@@ -15,6 +15,7 @@ Pair = tuple[float, float]
 """A number for each class."""
 
 _BLOCK = 1 << 15
+_LEAST_RATIO = 1e-10
 _SMALLEST, _LARGEST = 1e-100, 1e100  # products of weights must stay in range
 
 
@@ -35,6 +36,11 @@ class Weights:
     scale: Pair = (1, 1)
     vary: bool = False
     _column: NDArray[Any] | None = None
+
+    @property
+    def matter(self) -> bool:
+        """Whether any figure differs from what plain counts would give."""
+        return self.vary or self.scale != (1, 1)
 
     def swapped(self) -> "Weights":
         rows, totals, effective, scale = (
@@ -99,7 +105,13 @@ def check_weights(sample_weight: Any, is_second: Mask) -> Weights:
             if len(own):
                 sums[:, side] += len(own), own.sum(), np.square(own).sum()
                 least[side], most[side] = min(least[side], own.min()), max(most[side], own.max())
-    rows, totals, squares = ((first, second) for first, second in sums.tolist())
+    # The last digits of these sums depend on the order of the rows.
+    rows, totals, squares = ((float(f"{a:.12g}"), float(f"{b:.12g}")) for a, b in sums.tolist())
+    if 0 < min(totals) < _LEAST_RATIO * max(totals):
+        raise InputError(
+            f"`sample_weight` gives one class under {_LEAST_RATIO:g} of the other's total, too "
+            "little to count reliably. Rescale that class, and give its true share as `base_rate`."
+        )
     if least[0] >= most[0] and least[1] >= most[1]:
         scale = (float(most[0]), float(most[1]))
         return Weights(rows, totals, rows, scale, _column=column)

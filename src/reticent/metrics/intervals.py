@@ -66,7 +66,7 @@ def ratio_interval(rates: Pair, rows: Pair, confidence: float) -> Estimate:
     if math.isnan(value):
         return Estimate(value, 0.0, math.inf)
     events, trials = np.multiply(rates, rows), np.array(rows, dtype=float)
-    if min(rates) == 0 or min(rates) == 1:  # the usual half a case keeps the spread finite
+    if events.min() < 0.5 or min(rates) == 1:  # the usual half a case keeps the spread finite
         events, trials = events + 0.5, trials + 1
     centre = float(events[1] / trials[1] / (events[0] / trials[0]))
     spread = math.sqrt((1 / events - 1 / trials).sum()) * NormalDist().inv_cdf((1 + confidence) / 2)

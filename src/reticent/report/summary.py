@@ -84,9 +84,9 @@ def summarise_evaluation(rule: Rule, rows: Rows, dropped: int) -> Summary:
 def summarise_fit(
     problem: Problem, goal: Goal, columns: Columns, dropped: int, resamples: int | None
 ) -> Summary:
-    rule, notes = problem.fit(goal)
-    rows, resampler = problem.rows, Resampler(problem)
-    summary = summarise_evaluation(replace(rule, columns=columns), rows, dropped)
+    fitted = problem.fit(goal)
+    rows, resampler, notes = problem.rows, Resampler(problem, fitted), list(fitted.notes)
+    summary = summarise_evaluation(replace(fitted.rule, columns=columns), rows, dropped)
     can_fold = min(rows.weights.rows) >= 2
 
     def cross_validated(goal: Goal) -> CrossEvaluation | None:
@@ -104,18 +104,21 @@ def summarise_fit(
             capped = replace(goal, limits=Limits(max_review=queue, confidence=confidence))
             queues.append((queue, resampler.cross_evaluate(capped)))
 
-    held_out = cross_validated(goal)
+    held_out, intervals = cross_validated(goal), None
+    if held_out and held_out.caution:
+        notes.append(held_out.caution)
+    if resamples:
+        intervals, cautions = resampler.threshold_intervals(goal, resamples, 0.95)
+        notes += cautions
     return replace(
         summary,
         goal=goal,
-        notes=(*notes, *([held_out.caution] if held_out and held_out.caution else [])),
+        notes=tuple(notes),
         cross_validated=held_out,
         best_cut=best_cut,
         queues=tuple(queues),
         useless=_is_useless(auc_of_counts(resampler.counts), rows, held_out or summary.evaluation),
-        threshold_intervals=resampler.threshold_intervals(goal, resamples, 0.95)
-        if resamples
-        else None,
+        threshold_intervals=intervals,
     )
 
 

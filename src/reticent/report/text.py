@@ -6,7 +6,8 @@ from reticent.errors import InputError
 from reticent.metrics.evaluation import NEGATIVE, POSITIVE, REVIEW, Evaluation
 from reticent.report.layout import amount, exactly, name, paragraph, percent, percent_range, table
 from reticent.report.summary import Summary
-from reticent.rules.limits.limits import RATES
+from reticent.rules.costs import Costs
+from reticent.rules.limits.limits import RATES, largest_share
 from reticent.rules.resampling import CrossEvaluation
 from reticent.rules.rule import Rule
 
@@ -73,7 +74,7 @@ def _rows(summary: Summary) -> str:
     negative, positive = map(name, rows.classes)
     positives, share = rows.weights.rows[1], confusion[1].sum() / confusion.sum()
     text = f"Positive class: {positive}, in {positives:,.0f} of {len(rows):,} rows"
-    if rows.weights.vary or rows.weights.scale != (1, 1):
+    if rows.weights.matter:
         text += f". All figures are weighted, with positives at {percent(share)}."
     else:
         text += f" ({percent(share)})."
@@ -93,11 +94,19 @@ def _limits(summary: Summary) -> str:
         title = (
             f"Limits, guaranteed together on new data with {100 * limits.confidence:g}% confidence"
         )
-    lines = [
-        [_RATE_NAMES[RATES[limit]], f"at {'most' if 'max' in limit else 'least'} {100 * value:g}%"]
-        for limit, value in limits.given.items()
-    ]
+    lines = []
+    for limit, value in limits.given.items():
+        bound = f"at {'least' if limit == 'min_precision' else 'most'} {100 * value:g}%"
+        verdict = "" if summary.goal else _verdict(limit, value, summary.evaluation)
+        lines.append([_RATE_NAMES[RATES[limit]], bound, verdict])
     return f"{title}\n{table(lines, align='<')}"
+
+
+def _verdict(limit: str, value: float, evaluation: Evaluation) -> str:
+    """Whether a limit holds on new rows, as far as the rate's interval can tell."""
+    _, *ends = evaluation.interval(RATES[limit])
+    kept = sum(largest_share(limit, end) <= largest_share(limit, value) for end in ends)
+    return ("BROKEN on these rows", "these rows cannot tell", "holds on these rows")[kept]
 
 
 def _figures(summary: Summary) -> str:
@@ -115,6 +124,9 @@ def _figures(summary: Summary) -> str:
             lines.append([title, percent_range(headline.interval(rate)), *beside])
     informations = (result.information for result in (headline, *others.values()))
     lines.append(["information, 0 to 1", *(f"{i:.3f}".replace("nan", "-") for i in informations)])
+    if summary.goal and isinstance(costs := summary.goal.aim, Costs):
+        results = (headline, *others.values())
+        lines.append(["cost per case", *(f"{costs.per_case(r.confusion):.4g}" for r in results)])
     if summary.cross_validated:
         return f"What to expect on new cases (cross-validated)\n{table(lines)}"
     return f"On these rows{', which flatter the rule' if summary.goal else ''}\n{table(lines)}"
@@ -126,15 +138,16 @@ def _confusion(summary: Summary) -> str:
     for label, row in zip(summary.rows.classes, confusion, strict=True):
         lines.append([f"truly {name(label)}", *map(amount, row[[NEGATIVE, REVIEW, POSITIVE]])])
     missed, positives = confusion[1, NEGATIVE], confusion[1].sum()
-    warning = (
-        f'"Negative" does not mean safe: here the rule clears {amount(missed)} of the '
-        f"{amount(positives)} positives"
-    )
+    cleared = f"{amount(missed)} of the {amount(positives)}"
+    if summary.rows.weights.matter:
+        cleared = f"{percent(summary.evaluation.miss_rate)} of the"
+    warning = f'"Negative" does not mean safe: here the rule clears {cleared} positives'
     if summary.cross_validated:
         warning += (
             f", and on new cases expect it to clear {percent(summary.cross_validated.miss_rate)}"
         )
     title = "On the rows it was fitted to" if summary.goal else "The decisions"
+    title += " (weighted)" * summary.rows.weights.matter
     return f"{title}\n{table(lines)}\n{paragraph(warning + '.')}"
 
 

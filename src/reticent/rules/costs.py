@@ -81,7 +81,7 @@ class Costs:
                 f"positive and optionally review; got shape {costs.shape}."
             )
         negative, positive = (costs - costs.diagonal()[:, None]).tolist()
-        review = (negative[2], positive[2]) if len(negative) == 3 else None
+        review = None if np.isnan(costs[:, 2:]).all() else (negative[2], positive[2])
         return cls(miss=positive[0], false_alarm=negative[1], review=review)
 
     @property
@@ -96,6 +96,11 @@ class Costs:
         if self.review is None:
             return False
         return self.review[0] / self.false_alarm + self.review[1] / self.miss < 1
+
+    def per_case(self, confusion: ArrayLike) -> float:
+        """The mean cost of the cases in a confusion table."""
+        table = np.asarray(confusion)
+        return float(np.nansum(self.matrix * table) / table.sum())
 
     def bayes_rule(self) -> "Rule":
         """The rule of least expected cost, for scores that are calibrated probabilities."""
@@ -129,7 +134,7 @@ def costs_behind(posteriors: Posteriors) -> Costs:
     if not (0 <= low <= cut <= high <= 1 and 0 < cut < 1):
         raise InputError(
             "No costs imply this rule: its thresholds must be probabilities, with the cut above 0 "
-            "and below 1. For other scores, fit the rule on labelled cases."
+            "and below 1, or it must have been fitted and tell some cases apart."
         )
     false_alarm = cut / (1 - cut)
     if low == high:

@@ -86,7 +86,7 @@ def fit_rule(
     Rule(low=4.5, cut=4.5, high=6.5, classes=('ok', 'fraud'))
     """
     problem, goal = prepare(**locals())
-    rule, notes = problem.fit(goal)
+    rule, notes, _ = problem.fit(goal)
     for note in notes:
         warnings.warn(note, RuleWarning, stacklevel=2)
     return rule

@@ -161,7 +161,7 @@ def _least_cost(costs: Costs) -> Objective:
         # In units of the better rule that ignores the score, which sets the scale of near ties.
         return -cost / min(costs.false_alarm * case.totals[0], costs.miss * case.totals[1])
 
-    return Objective(value, prices_review=costs.has_band, spends_queue=costs.review is None)
+    return Objective(value, prices_review=costs.review is not None)
 
 
 def check_objective(objective: object) -> Objective:

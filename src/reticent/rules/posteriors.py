@@ -20,18 +20,16 @@ def posteriors_at(source: Source, goal: Goal, ranks: Floats) -> Posteriors:
     pass to find, but a free optimum gives a point inside it for nothing.
     """
     if sum(source.weights.rows) > _MANY_ROWS and not goal.limits.given:
-        clear, cut, flag = _break_even(source.cells, goal.objective.value, ranks)
-        if 0 < clear <= cut <= flag < 1:
-            return Posteriors(clear, cut, flag)
+        return _break_even(source.cells, goal.objective.value, ranks) or _on_hull(source, ranks)
     return _on_hull(source, ranks)
 
 
-def _break_even(cells: Cells, value: Value, ranks: Floats) -> list[float]:
+def _break_even(cells: Cells, value: Value, ranks: Floats) -> Posteriors | None:
     """For each threshold, the mix of cases that could cross it without changing the objective."""
     low, cut, high = cells.edges_at(ranks)
     below = np.array([cells.weighted.negatives, cells.weighted.positives])
     if np.diff(below[:, [0, *sorted({low, high}), -1]]).min() <= 0:
-        return [0, 0, 0]  # the slope of information is infinite at a pure column
+        return None  # the slope of information is infinite at a pure column
 
     # Each threshold in turn gets a little more and a little less of each class below it.
     # Axes: class, threshold, nudge.
@@ -45,7 +43,11 @@ def _break_even(cells: Cells, value: Value, ranks: Floats) -> list[float]:
     rules = np.arange(nudged[0].size)
     values = value(BestCase(curve, Boxes.points(rules, rules + len(rules)))).reshape(3, 2, 2)
     slopes = (values[..., 0] - values[..., 1]) / steps[..., 0].T
-    return [gain / (gain - loss) if gain > 0 > loss else 0 for gain, loss in slopes.tolist()]
+    gain, loss = slopes.T  # from a negative more below the threshold, and from a positive more
+    if not ((gain > 0) & (loss < 0)).all():
+        return None
+    found = Posteriors(*(gain / (gain - loss)).tolist())
+    return found if found.clear <= found.cut <= found.flag else None
 
 
 def _on_hull(source: Source, ranks: Floats) -> Posteriors:
@@ -111,4 +113,5 @@ def _tangent(cells: Cells, anchor: int, edge: int, unsure: Mask, *, upwards: boo
 def _share(cells: Cells, start: int, stop: int) -> float:
     curve = cells.weighted
     positives = curve.positives[stop] - curve.positives[start]
-    return float(positives / (positives + curve.negatives[stop] - curve.negatives[start]))
+    negatives = curve.negatives[stop] - curve.negatives[start]
+    return float(positives / (positives + negatives))

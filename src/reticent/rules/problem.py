@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from reticent.arrays import Floats
-from reticent.errors import InputError, LimitError
+from reticent.errors import InputError
 from reticent.inputs.rows import Rows
 from reticent.metrics.ranking import auc_of_counts
 from reticent.rules.choosing import choose_ranks
@@ -19,10 +19,11 @@ from reticent.rules.thresholds import threshold_at
 
 
 class Fitted(NamedTuple):
-    """A rule, and what its user should know about it."""
+    """A rule, what its user should know about it, and the ranks of its thresholds."""
 
     rule: Rule
     notes: list[str]
+    ranks: Floats
 
 
 class Problem:
@@ -39,10 +40,7 @@ class Problem:
         ranks = choose_ranks(source, goal)
         if ranks is None:
             raise advice.conflict(source, limits, goal.review)
-        notes = advice.idle_limits(source, limits, goal.review, ranks)
-        low, _, high = ranks
-        if notes and {low, high} <= {0, source.cells.ranks[-1]}:
-            raise LimitError(" ".join(["Every case would get the same decision.", *notes]))
+        notes = advice.idle_limits(source, limits, ranks)
         costs = goal.aim
         if goal.review and isinstance(costs, Costs) and costs.review and not costs.has_band:
             notes.append(NO_ROOM_FOR_REVIEW)
@@ -57,7 +55,7 @@ class Problem:
             limits=limits if limits.given else None,
             posteriors=posteriors_at(source, goal, ranks),
         )
-        return Fitted(rule, notes)
+        return Fitted(rule, notes, ranks)
 
     def in_score_units(self, thresholds: list[float]) -> list[float]:
         """Turn `low`, `cut` and `high` back, if the scores were negated to be counted."""

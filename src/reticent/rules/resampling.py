@@ -19,10 +19,19 @@ from reticent.rules.counting.cells import Source, spread_ranks
 from reticent.rules.fitting import prepare
 from reticent.rules.goal import Goal
 from reticent.rules.limits.advice import short_of_rows
-from reticent.rules.problem import Problem, thresholds_at
+from reticent.rules.problem import Fitted, Problem, thresholds_at
+from reticent.rules.thresholds import by_decision
 
 FOLDS = 10
-_CELLS = 1024
+_FEW_ROWS, _CELLS, _NEARBY = 4096, 1024, 64
+# What each limit is lifted to, in the order in which they give way. `max_miss` never does.
+_LIFTED = {
+    "max_review": None,
+    "max_workload": 1,
+    "max_error": 1,
+    "min_precision": 0,
+    "max_false_alarm": 1,
+}
 _SEED = 0
 
 
@@ -47,8 +56,8 @@ class CrossEvaluation(Evaluation):
             return ""
         return (
             f"{self.cautious_folds} of {self.folds} folds had too few rows to certify the limits "
-            "and took their safest rule, so the cross-validated figures show more review and "
-            "fewer errors than the rule from all rows will have."
+            "and took their safest rule, so the cross-validated figures may be far from those of "
+            "the rule from all rows. Looser limits or more rows would settle it."
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -67,8 +76,7 @@ def cross_evaluate(y_true: ArrayLike, y_score: ArrayLike, **options: Any) -> Cro
     [[75, 0, 0], [0, 25, 0]]
     """
     problem, goal = prepare(y_true, y_score, **options)
-    problem.fit(goal)  # limits that all the rows cannot keep are an error, not a cautious fold
-    result = Resampler(problem).cross_evaluate(goal)
+    result = Resampler(problem, problem.fit(goal)).cross_evaluate(goal)
     if result.caution:
         warnings.warn(result.caution, RuleWarning, stacklevel=2)
     return result
@@ -92,18 +100,28 @@ def threshold_intervals(
     0.5 [0.5, 0.5]
     """
     problem, goal = prepare(y_true, y_score, **options)
-    return Resampler(problem).threshold_intervals(goal, resamples, level)
+    resampler = Resampler(problem, problem.fit(goal))
+    intervals, notes = resampler.threshold_intervals(goal, resamples, level)
+    for note in notes:
+        warnings.warn(note, RuleWarning, stacklevel=2)
+    return intervals
 
 
 class Resampler:
     """Resamples counts, pooled into a bounded number of cells so that refits take no longer for
-    more rows. The cells' edges ignore the labels, so they leak nothing about a held-out fold.
+    more rows. The cells shrink to single rows towards the fitted thresholds, where refits land.
     """
 
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
-        source = problem.source
-        edges = source.edges_at(spread_ranks(source.cells.ranks[-1], len(problem.rows), _CELLS))
+    def __init__(self, problem: Problem, fitted: Fitted) -> None:
+        self._problem, self._rule = problem, fitted.rule
+        source, rows = problem.source, len(problem.rows)
+        if rows <= _FEW_ROWS:
+            edges = np.arange(source.cells.last)
+        else:
+            total = source.cells.ranks[-1]
+            away = np.geomspace(1, rows / 100, _NEARBY) * (total / rows)
+            nearby = fitted.ranks[:, None] + np.concatenate([-away, [0], away])
+            edges = source.edges_at(np.append(spread_ranks(total, rows, _CELLS), nearby))
         self.counts = source.cells.counts.pooled(np.setdiff1d(edges, source.cells.last))
         self._table = np.array([self.counts.negatives, self.counts.positives])
 
@@ -115,10 +133,7 @@ class Resampler:
         for source, held_out in self._folds:
             (low, _, high), is_cautious = _refit(source, goal)
             cautious += is_cautious
-            # A cell that no training row falls in may straddle a threshold; it goes with its end.
-            ends = np.fmin(self.counts.lowest, np.finfo(np.float64).max)
-            decisions = np.array([ends < low, ends >= high, (ends >= low) & (ends < high)])
-            table += held_out @ decisions.T
+            table += held_out @ np.transpose(by_decision(self.counts.lowest, low, high))
         counted = table if weights.vary else np.rint(table).astype(np.int64)
         return CrossEvaluation(
             counted * np.array(weights.scale)[:, None],
@@ -129,21 +144,26 @@ class Resampler:
             cautious_folds=cautious,
         )
 
-    def threshold_intervals(self, goal: Goal, resamples: int, level: float) -> dict[str, Estimate]:
+    def threshold_intervals(
+        self, goal: Goal, resamples: int, level: float
+    ) -> tuple[dict[str, Estimate], list[str]]:
+        """The intervals, and what their user should know about them."""
         tail = (1 - check_share("level", level)) / 2
-        if not (isinstance(resamples, int) and resamples >= 2):
+        if not (isinstance(resamples, int | np.integer) and resamples >= 2):
             raise InputError(f"`resamples` must be a whole number of 2 or more; got {resamples!r}.")
-        rule = self._problem.fit(goal).rule
-        rng = np.random.default_rng(_SEED)
+        rule, rng = self._rule, np.random.default_rng(_SEED)
         sizes = np.rint(self._problem.rows.weights.effective_rows).astype(np.int64)
         totals = self._table.sum(axis=1, keepdims=True)
-        drawn = []
+        drawn, cautious = [], 0
         for _ in range(resamples):
             sample = rng.multinomial(sizes, self._table / totals) * (totals / sizes[:, None])
-            drawn.append(self._problem.in_score_units(_refit(self._source(sample), goal)[0]))
+            thresholds, is_cautious = _refit(self._source(sample), goal)
+            drawn.append(self._problem.in_score_units(thresholds))
+            cautious += is_cautious
         lower, upper = np.quantile(drawn, [tail, 1 - tail], axis=0, method="inverted_cdf").tolist()
         estimates = map(Estimate, (rule.low, rule.cut, rule.high), lower, upper)
-        return dict(zip(("low", "cut", "high"), estimates, strict=True))
+        note = f"{cautious} of {resamples} resamples missed a limit and took their safest rule."
+        return dict(zip(("low", "cut", "high"), estimates, strict=True)), [note] if cautious else []
 
     @cached_property
     def _folds(self) -> list[tuple[Source, Floats]]:
@@ -195,8 +215,6 @@ def _refit(source: Source, goal: Goal) -> tuple[list[float], bool]:
     ranks = choose_ranks(source, goal)
     if ranks is not None:
         return thresholds_at(source, ranks), bool(short_of_rows(source, limits))
-    # Reviewing more always keeps the limits on errors, so the limits on the queue give way.
-    lifted = {name: 1 for name in ("max_review", "max_workload") if name in limits.given}
-    aim = "automation" if len(lifted) < len(limits.given) else goal.aim
-    safest = Goal(aim, True, goal.method, replace(limits, **lifted))
+    name = next(name for name, off in _LIFTED.items() if limits.given.get(name, off) != off)
+    safest = replace(goal, limits=replace(limits, **{name: _LIFTED[name]}))
     return _refit(source, safest)[0], True

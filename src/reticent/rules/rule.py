@@ -1,6 +1,5 @@
 """A rule: its thresholds, its decisions and how it does."""
 
-import math
 import os
 from dataclasses import dataclass
 from numbers import Real
@@ -9,16 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from reticent.arrays import Floats, Mask
+from reticent.arrays import Mask
 from reticent.errors import InputError
 from reticent.inputs.columns import as_numbers
-from reticent.inputs.labels import Classes, as_label, split_labels
+from reticent.inputs.labels import Classes, as_label, find_class, split_labels
 from reticent.inputs.rows import Rows, check_rows
-from reticent.metrics.evaluation import Evaluation
+from reticent.metrics.evaluation import REVIEW, Evaluation
 from reticent.rules.costs import Costs, Posteriors, costs_behind
 from reticent.rules.limits.limits import Limits
 from reticent.rules.rule_file import Columns, read_rule, rule_fields, write_rule
-from reticent.rules.thresholds import between
+from reticent.rules.thresholds import between, by_decision, reaches
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,15 +111,15 @@ class Rule:
 
     def decide(self, y_score: ArrayLike) -> Decisions:
         """Decide each case. A missing score goes to review."""
-        is_scalar = np.isscalar(y_score)
+        is_scalar = y_score is None or np.isscalar(y_score)
         score = as_numbers([y_score] if is_scalar else y_score, "y_score")
         oriented = np.asarray(score, dtype=np.float64)
         oriented = oriented if self.greater_is_positive else -oriented
         low, cut, high = self._oriented()
-        review = (_reaches(oriented, low) & ~_reaches(oriented, high)) | np.isnan(oriented)
+        review = by_decision(oriented, low, high)[REVIEW] | np.isnan(oriented)
         classes = self.classes or (0, 1)
         names = np.array(classes, dtype=None if type(classes[0]) is type(classes[1]) else object)
-        label = names.take(_reaches(oriented, cut).view(np.uint8))
+        label = names.take(reaches(oriented, cut).view(np.uint8))
         shape = () if is_scalar else label.shape
         return Decisions(label.reshape(shape), review.reshape(shape))
 
@@ -131,12 +130,15 @@ class Rule:
         sample_weight: ArrayLike | None = None,
         *,
         base_rate: float | None = None,
+        pos_label: object = None,
     ) -> Evaluation:
         """Compare the rule's decisions with the truth.
 
         With `base_rate`, the classes are reweighted so that positives make up that share.
+        `pos_label` names the positive class for a rule that has no `classes`.
         """
-        return evaluate_rows(self, rows_for(self, y_true, y_score, sample_weight, base_rate))
+        rows = rows_for(self, y_true, y_score, sample_weight, base_rate, pos_label)
+        return evaluate_rows(self, rows)
 
     def implied_costs(self) -> Costs:
         """The costs, with a miss at 1, under which this rule is the cheapest.
@@ -181,16 +183,24 @@ def load_rule(path: str | os.PathLike[str]) -> Rule:
 
 
 def rows_for(
-    rule: Rule, y_true: Any, y_score: Any, sample_weight: Any, base_rate: float | None
+    rule: Rule,
+    y_true: Any,
+    y_score: Any,
+    sample_weight: Any,
+    base_rate: float | None,
+    pos_label: object,
 ) -> Rows:
     """Check rows to evaluate a rule on. They need not hold both classes."""
     labels, classes = split_labels(y_true), rule.classes
-    if classes is None and labels.found in ([0], [1]):
+    if classes and pos_label is not None and find_class(pos_label, classes) != 1:
+        raise InputError(f"This rule's positive class is {classes[1]!r}. Leave out `pos_label`.")
+    if classes is None and pos_label is None and labels.found in ([0], [1]):
         classes = (0, 1)
     return check_rows(
         labels,
         y_score,
         sample_weight,
+        pos_label=pos_label,
         classes=classes,
         greater_is_positive=rule.greater_is_positive,
         base_rate=base_rate,
@@ -202,14 +212,9 @@ def evaluate_rows(rule: Rule, rows: Rows) -> Evaluation:
     low, _, high = rule._oriented()
     table = np.zeros((2, 3), dtype=np.float64 if rows.weights.vary else np.int64)
     for chunk in rows:
-        flagged, not_cleared = _reaches(chunk.score, high), _reaches(chunk.score, low)
-        for column, decided in enumerate((~not_cleared, flagged, not_cleared & ~flagged)):
+        for column, decided in enumerate(by_decision(chunk.score, low, high)):
             for row, cases in enumerate((decided & ~chunk.positive, decided & chunk.positive)):
                 weight = chunk.weight
                 table[row, column] += np.count_nonzero(cases) if weight is None else weight @ cases
     table = table * np.array(rows.weights.scale)[:, None]
     return Evaluation(table, rows.classes, rows.weights.effective_rows, rows.greater_is_positive)
-
-
-def _reaches(score: Floats, threshold: float) -> Mask:
-    return score >= threshold if threshold < math.inf else np.zeros(len(score), dtype=bool)

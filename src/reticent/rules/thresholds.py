@@ -1,9 +1,23 @@
-"""From an edge between cells to a number between scores."""
+"""Thresholds as numbers: where they lie between scores, and how scores compare with them."""
 
 import math
 import sys
 
+import numpy as np
+
+from reticent.arrays import Floats, Mask
 from reticent.metrics.counts import Counts
+
+
+def reaches(score: Floats, threshold: float) -> Mask:
+    """Whether each score is at or above a threshold. None reaches infinity."""
+    return score >= threshold if threshold < math.inf else np.zeros(len(score), dtype=bool)
+
+
+def by_decision(score: Floats, low: float, high: float) -> tuple[Mask, Mask, Mask]:
+    """The scores in each column of the confusion table: cleared, flagged and reviewed."""
+    flagged, not_cleared = reaches(score, high), reaches(score, low)
+    return ~not_cleared, flagged, not_cleared & ~flagged
 
 
 def threshold_at(counts: Counts, edge: int) -> float:

@@ -10,10 +10,10 @@ from reticent.arrays import Floats, Mask
 from reticent.errors import InputError, listing
 from reticent.inputs.labels import Label, SplitLabels, class_key, find_class
 from reticent.tables.numbers import MISSING_WORDS, check_styles, number_sql
-from reticent.tables.table import Table, literal
+from reticent.tables.table import Table, is_among
 
 _MOST_SPELLINGS = 1000
-_TOTAL = re.compile(r"\s*(grand )?(total[es]?|totaal|sum|summe|somme|gesamt)\b", re.IGNORECASE)
+_TOTAL = re.compile(r"\s*(grand )?(total[es]?|totaal|sum|summe|somme|gesamt)[\s:]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def total_row(table: Table, scores: Floats) -> int | None:
     [cells] = table.run(
         f"SELECT COLUMNS(*)::VARCHAR FROM source LIMIT 1 OFFSET {scored[-1]}"
     ).fetchall()
-    return int(scored[-1]) if any(_TOTAL.match(cell or "") for cell in cells) else None
+    return int(scored[-1]) if any(_TOTAL.fullmatch(cell or "") for cell in cells) else None
 
 
 def read_cases(
@@ -56,8 +56,8 @@ def read_cases(
     if table.column(label) == table.column(score):
         raise InputError(f"The label and the score are both the column {label!r}. Name two.")
     values, *weights = _load(table, label, [score, *([weight] if weight else [])])
-    found, side = _read_labels(table, label, classes)
-    no_label, no_score = side == 0, np.isnan(values)
+    labels, no_label = _read_labels(table, label, classes)
+    no_score = np.isnan(values)
     kept = ~_empty_rows(table, no_label & no_score)
     cases = int(np.count_nonzero(kept))
     for name, missing in ((label, no_label), (score, no_score)):
@@ -78,9 +78,9 @@ def read_cases(
             "Give each case a finite weight of 0 or more."
         )
     rows = slice(None) if kept.all() else kept
-    is_second = side[rows] == 2
+    is_second = labels.is_second[rows]
     return Cases(
-        SplitLabels(found, is_second),
+        SplitLabels(labels.found, is_second),
         values[rows],
         weights[0][rows] if weights else None,
         dropped=cases - len(is_second),
@@ -92,9 +92,7 @@ def _load(table: Table, label: str | None, numbers: list[str]) -> list[Floats]:
     types = {name: kind for name, kind, *_ in table.run("DESCRIBE source").fetchall()}
     cells = [table.column(name) for name in numbers]
     columns = [f"{table.column(label)}::VARCHAR AS label"] if label else []
-    for cell in dict.fromkeys(cells):
-        value, style = number_sql(cell, types[cell] == "VARCHAR", table.decimal)
-        columns += [f"{value} AS {cell}_value", f"{style} AS {cell}_style"]
+    columns += [number_sql(c, types[c] == "VARCHAR", table.decimal) for c in dict.fromkeys(cells)]
     table.run(f"CREATE OR REPLACE TABLE cells AS SELECT {', '.join(columns)} FROM source")
     loaded = []
     for name, cell in zip(numbers, cells, strict=True):
@@ -113,14 +111,30 @@ def _empty_rows(table: Table, candidates: Mask) -> Mask:
     return np.asarray(table.run(query).fetchnumpy()["empty"])
 
 
-def _read_labels(table: Table, name: str, classes: Sequence[Label]) -> tuple[list[Label], Floats]:
-    """The classes, and for each row 1 or 2 for its class, or 0 for none."""
-    commonest_first = table.run(
-        f"""SELECT label, count(*), min(rowid) FROM cells WHERE label IS NOT NULL
-        GROUP BY label ORDER BY 2 DESC, 1 LIMIT {_MOST_SPELLINGS}"""
+def _read_labels(table: Table, name: str, classes: Sequence[Label]) -> tuple[SplitLabels, Mask]:
+    """The label of each row, and which rows have none."""
+    spellings = _spellings(table, name, classes)
+    if spellings.keys() <= {"-1", "0", "1"}:
+        found: list[Label] = [int(key) for key in spellings]
+    else:
+        found = [texts[0].strip() for texts in spellings.values()]
+    first, second = [*spellings.values(), [], []][:2]
+    rows = table.run(
+        f"""SELECT coalesce({is_among("label", first)}, false) AS is_first,
+        coalesce({is_among("label", second)}, false) AS is_second FROM cells"""
+    ).fetchnumpy()
+    is_first, is_second = np.asarray(rows["is_first"]), np.asarray(rows["is_second"])
+    return SplitLabels(found, is_second), ~(is_first | is_second)
+
+
+def _spellings(table: Table, name: str, classes: Sequence[Label]) -> dict[str, list[str]]:
+    """How each of the two classes is written, commonest first."""
+    texts = table.run(
+        f"""SELECT label, min(rowid) FROM cells WHERE label IS NOT NULL
+        GROUP BY label ORDER BY count(*) DESC, label LIMIT {_MOST_SPELLINGS}"""
     ).fetchall()
     spellings: dict[str, list[str]] = {}
-    for text, *_ in commonest_first:
+    for text, _ in texts:
         spellings.setdefault(class_key(text), []).append(text)
     spellings.pop("", None)
     # A word such as "None" is a class only if the rule says so, or the column has no two others.
@@ -128,20 +142,11 @@ def _read_labels(table: Table, name: str, classes: Sequence[Label]) -> tuple[lis
         for word in MISSING_WORDS:
             if find_class(word, classes) is None:
                 spellings.pop(word, None)
-    names = [texts[0].strip() for texts in spellings.values()]
-    if len(names) > 2 or len(commonest_first) == _MOST_SPELLINGS:
-        rare, _, index = next(row for row in commonest_first if row[0].strip() == names[-1])
+    if len(spellings) > 2 or len(texts) == _MOST_SPELLINGS:
+        names = [written[0] for written in spellings.values()] or [texts[-1][0]]
         raise InputError(
             f"{table.file}: the column {name!r} holds more than two classes: {listing(names)}. "
-            f"{rare!r:.80} first occurs in {table.locate(index)}. Correct the strays, or merge "
-            "the classes into two."
+            f"{names[-1]!r:.80} first occurs in {table.locate(dict(texts)[names[-1]])}. Correct "
+            "the strays, or merge the classes into two."
         )
-    branches = [
-        f"WHEN label IN ({', '.join(map(literal, texts))}) THEN {side}"
-        for side, texts in enumerate(spellings.values(), start=1)
-    ]
-    query = f"SELECT CASE WHEN false THEN 0 {' '.join(branches)} ELSE 0 END::UTINYINT AS side"
-    sides = np.asarray(table.run(f"{query} FROM cells").fetchnumpy()["side"])
-    if spellings.keys() <= {"-1", "0", "1"}:
-        return [int(key) for key in spellings], sides
-    return list(names), sides
+    return spellings

@@ -3,6 +3,7 @@
 import csv
 import glob
 import io
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -11,7 +12,7 @@ from pathlib import Path
 import duckdb
 
 from reticent.errors import InputError
-from reticent.tables.names import HEADER_ROWS, holds, no_header
+from reticent.tables.names import HEADER_ROWS, holds, no_header, outranks
 from reticent.tables.table import Table, literal
 
 # With one column they all fit, and the first leaves a decimal comma whole.
@@ -55,7 +56,9 @@ def open_delimited(
         rows = (_fitted(row, header, f"{file}, line {line:,}") for line, row in body())
         view_rows(database, rows, len(header), scratch)
 
-    _view(database, path, separator, above + 1, len(header))
+    is_plain = not above and not any("\n" in cell or "\r" in cell for cell in header)
+    source = path if is_plain else _without_titles(path, separator, above, scratch)
+    _view(database, source, separator, len(header))
     return Table(
         database,
         file,
@@ -76,7 +79,7 @@ def view_rows(
     with path.open("w", encoding="utf-8", newline="") as text:
         csv.writer(text).writerows([[""] * width])
         csv.writer(text).writerows(rows)
-    _view(database, path, ",", 1, width)
+    _view(database, path, ",", width)
 
 
 def all_blank(width: int) -> str:
@@ -86,14 +89,25 @@ def all_blank(width: int) -> str:
     return f"trim(concat({', '.join(f'c{index}' for index in range(width))}), ' ' || chr(9)) = ''"
 
 
-def _view(
-    database: duckdb.DuckDBPyConnection, path: Path, separator: str, skip: int, width: int
-) -> None:
+def _without_titles(path: Path, separator: str, above: int, scratch: Path) -> Path:
+    """A copy under a one-line header. DuckDB can lose rows in skipping anything else."""
+    copy = scratch / "body.csv"
+    with path.open(encoding="utf-8-sig", newline="") as text:
+        next(islice(csv.reader(text, delimiter=separator), above, None))
+        first = text.readline()
+        with copy.open("w", encoding="utf-8", newline="") as body:
+            body.write("header" + (first[len(first.rstrip("\r\n")) :] or "\n") + first)
+            shutil.copyfileobj(text, body)
+    return copy
+
+
+def _view(database: duckdb.DuckDBPyConnection, path: Path, separator: str, width: int) -> None:
+    """Make the rows under a one-line header the view ``source``."""
     columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(width))
     database.execute(
         f"""CREATE OR REPLACE VIEW source AS FROM read_csv(
             {literal(glob.escape(str(path)))}, columns = {{{columns}}},
-            delim = {literal(separator)}, skip = {skip}, header = false, auto_detect = false,
+            delim = {literal(separator)}, skip = 1, header = false, auto_detect = false,
             quote = '"', escape = '"', comment = '', allow_quoted_nulls = false,
             strict_mode = true, compression = 'none', hive_partitioning = false)"""
     )
@@ -111,9 +125,9 @@ def _find_header(head: str, wanted: Sequence[str], file: str) -> tuple[str, int,
                 seen += [row] * (separator != " ")
                 if holds(row, wanted):
                     found.append((separator, above, row))
-                    break
         if found:
-            return min(found, key=lambda header: (header[1], -len(header[2])))
+            found.sort(key=lambda header: (header[1], -len(header[2])))
+            return next((other for other in found if outranks(other[2], found[0][2])), found[0])
     raise no_header(seen, wanted, file)
 
 

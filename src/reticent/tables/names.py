@@ -21,6 +21,12 @@ def holds(row: Sequence[str], wanted: Sequence[str]) -> bool:
     return set(map(name_key, wanted)) <= set(map(name_key, row))
 
 
+def outranks(later: Sequence[str], earlier: Sequence[str]) -> bool:
+    """Whether a row that holds the names shows an earlier one to be a mere title, like "Score"."""
+    words, title = ([cell for cell in row if cell.strip()] for row in (later, earlier))
+    return len(words) > len(title) and not any(re.match(r"\s*[-+.,]?\d", cell) for cell in words)
+
+
 def position(name: str, header: Sequence[str], file: str) -> int:
     """Where a column stands. The very name wins over another spelling of it."""
     matches = [index for index, cell in enumerate(header) if cell == name] or [

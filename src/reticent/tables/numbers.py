@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from reticent.errors import InputError
 from reticent.tables.names import position
-from reticent.tables.table import Table, literal
+from reticent.tables.table import Table, is_among
 
 MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "<na>")
 
@@ -24,39 +24,59 @@ class _Style(IntEnum):
     NOT_A_NUMBER = 5
 
 
-def number_sql(cell: str, is_text: bool, decimal: str | None) -> tuple[str, str]:
-    """SQL for a cell's value, NaN if it is missing, and for the style it is written in."""
-    if not is_text:
-        value = f"try_cast({cell} AS DOUBLE)"
-        wrong = f"{value} IS NULL AND {cell} IS NOT NULL"
-        return f"coalesce({value}, 'nan')", f"({wrong})::UTINYINT * {_Style.NOT_A_NUMBER}"
+_POINTS = (_Style.POINT, _Style.POINT_OR_THOUSANDS)
+_COMMAS = (_Style.COMMA, _Style.COMMA_OR_THOUSANDS)
 
-    bare = f"trim(replace({cell}, '\N{MINUS SIGN}', '-'), ' \t\N{NO-BREAK SPACE}')"
-    pointed = f"replace({bare}, ',', '.')"
+
+def number_sql(cell: str, is_text: bool, decimal: str | None) -> str:
+    """SQL for the columns ``{cell}_value``, which is NULL for no number, and ``{cell}_style``."""
+    value = _parsed(cell, decimal) if is_text else f"try_cast({cell} AS DOUBLE)"
+    is_missing = _is_missing_word(cell) if is_text else f"{cell} IS NULL"
+    marks = _mark_styles(cell) if is_text else ""
+    return f"""{value} AS {cell}_value,
+        CASE WHEN {cell}_value IS NULL
+            THEN CASE WHEN {is_missing} THEN {_Style.NOTHING} ELSE {_Style.NOT_A_NUMBER} END
+        {marks}
+        ELSE {_Style.NOTHING} END::UTINYINT AS {cell}_style"""
+
+
+def _bare(cell: str) -> str:
+    return f"trim(replace({cell}, '\N{MINUS SIGN}', '-'), ' \t\N{NO-BREAK SPACE}')"
+
+
+def _is_missing_word(cell: str) -> str:
+    return is_among(f"coalesce(lower({_bare(cell)}), '')", MISSING_WORDS)
+
+
+def _parsed(cell: str, decimal: str | None) -> str:
+    """The first reading of a cell that gives a number. Later ones run only where they must."""
+    text, readings = _bare(cell), [cell, f"replace({cell}, ',', '.')"]
     if decimal:
-        other = "," if decimal == "." else "."
-        grouped = rf"[+-]?\d{{1,3}}(\{other}\d{{3}})+(\{decimal}\d*)?%?"
-        pointed = f"""replace(CASE WHEN NOT contains({cell}, '{other}') THEN {bare}
-            WHEN regexp_full_match({bare}, '{grouped}') THEN replace({bare}, '{other}', '') END,
-            ',', '.')"""
+        thousands = "," if decimal == "." else "."
+        grouped = rf"[+-]?\d{{1,3}}(\{thousands}\d{{3}})+(\{decimal}\d*)?%?"
+        text = f"""CASE WHEN NOT contains({cell}, '{thousands}') THEN {text}
+            WHEN regexp_full_match({text}, '{grouped}') THEN replace({text}, '{thousands}', '')
+            END"""
+        readings = []
+    pointed = f"replace({text}, ',', '.')"
     # The exponent keeps 12.3% the very float that 0.123 is.
-    value = f"""coalesce({"" if decimal else f"try_cast({cell} AS DOUBLE),"}
-        try_cast({pointed} AS DOUBLE),
-        try_cast(regexp_replace({pointed}, '[ \N{NO-BREAK SPACE}]?%$', 'e-2') AS DOUBLE))"""
-    missing = f"coalesce(lower({bare}), '') IN ({', '.join(map(literal, MISSING_WORDS))})"
+    from_percent = f"regexp_replace({pointed}, '[ \N{NO-BREAK SPACE}]?%$', 'e-2')"
+    readings += [pointed, from_percent]
+    return f"coalesce({', '.join(f'try_cast({reading} AS DOUBLE)' for reading in readings)})"
 
-    def marked(mark: str, sure: _Style, unsure: _Style) -> str:
-        thousands = rf"regexp_full_match({cell}, '\s*[+-]?[1-9]\d?\d?\{mark}\d\d\d\s*')"
-        return f"""WHEN contains({cell}, '{mark}') THEN
-            CASE WHEN strlen({cell}) > 10 OR starts_with({cell}, '0') THEN {sure}
-            WHEN {thousands} THEN {unsure} ELSE {sure} END"""
 
-    style = f"""CASE WHEN {cell}_value IS NULL THEN
-        CASE WHEN {missing} THEN {_Style.NOTHING} ELSE {_Style.NOT_A_NUMBER} END
-        {marked(".", _Style.POINT, _Style.POINT_OR_THOUSANDS)}
-        {marked(",", _Style.COMMA, _Style.COMMA_OR_THOUSANDS)}
-        ELSE {_Style.NOTHING} END::UTINYINT"""
-    return value, style
+def _mark_styles(cell: str) -> str:
+    """Branches of a CASE that tell the style of a cell which holds a number."""
+    branches = [f"WHEN contains({cell}, '_') THEN {_Style.NOT_A_NUMBER}"]  # DuckDB reads 0_1 as 1
+    for mark, (sure, unsure) in ((".", _POINTS), (",", _COMMAS)):
+        # The two cheap tests spare nearly every cell the pattern.
+        branches.append(
+            rf"""WHEN contains({cell}, '{mark}') THEN CASE
+            WHEN strlen({cell}) > 10 OR starts_with({cell}, '0') THEN {sure}
+            WHEN regexp_full_match({cell}, '\s*[+-]?[1-9]\d?\d?\{mark}\d\d\d\s*') THEN {unsure}
+            ELSE {sure} END"""
+        )
+    return " ".join(branches)
 
 
 def check_styles(table: Table, name: str, styles: NDArray[Any]) -> None:
@@ -78,17 +98,13 @@ def check_styles(table: Table, name: str, styles: NDArray[Any]) -> None:
         )
     if table.decimal:
         return
-    points, commas = (
-        (_Style.POINT, _Style.POINT_OR_THOUSANDS),
-        (_Style.COMMA, _Style.COMMA_OR_THOUSANDS),
-    )
-    if present & set(points) and present & set(commas):
+    if present & set(_POINTS) and present & set(_COMMAS):
         raise InputError(
-            f"{column} holds both {example(*points)} and {example(*commas)}. Use one decimal "
+            f"{column} holds both {example(*_POINTS)} and {example(*_COMMAS)}. Use one decimal "
             "mark, or name it with `decimal` if the other separates thousands."
         )
     in_doubt = position(name, table.header, table.file) in table.points_in_doubt
-    for sure, unsure in (commas, points) if in_doubt else (commas,):
+    for sure, unsure in (_COMMAS, _POINTS) if in_doubt else (_COMMAS,):
         if unsure in present and sure not in present:
             raise InputError(
                 f"{column} holds {example(unsure)}, where the mark may separate decimals or "

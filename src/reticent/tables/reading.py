@@ -61,10 +61,14 @@ def open_table(name: str, wanted: Sequence[str], hints: Hints) -> Iterator[Table
                     table.has_byte_order_mark = encoding in ("utf-8-sig", "utf-16")
             table.decimal = hints.decimal
             yield table
-        except UnicodeDecodeError as error:
+        except RuntimeError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):  # as DuckDB reports Ctrl-C
+                raise error.__cause__ from None
+            raise
+        except UnicodeError:
             raise InputError(
-                f"{file} is not {error.encoding.upper()} text. Save it as UTF-8, or name its "
-                "encoding with `encoding`: files from Windows are often cp1252."
+                f"{file} is not {(hints.encoding or 'utf-8').upper()} text. Save it as UTF-8, or "
+                "name its encoding with `encoding`: files from Windows are often cp1252."
             ) from None
         except duckdb.Error as error:
             raise unreadable(file, error) from None
@@ -109,11 +113,13 @@ def _copy(source: IO[Any] | gzip.GzipFile, path: Path, mode: str, **options: Any
 
 
 def _open_parquet(database: duckdb.DuckDBPyConnection, path: Path, file: str) -> Table:
-    rows = f"read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"
+    pattern = literal(glob.escape(str(path)))
+    rows = f"read_parquet({pattern}, hive_partitioning = false)"
     header = database.sql(f"FROM {rows}").columns
     columns = ", ".join(f"c{index}" for index in range(len(header)))
     database.execute(f"CREATE VIEW source ({columns}) AS FROM {rows}")
-    return Table(database, file, header)
+    wide = database.sql(f"SELECT name FROM parquet_schema({pattern}) WHERE precision > 38")
+    return Table(database, file, header, inexact=tuple(name for (name,) in wide.fetchall()))
 
 
 def _open_json(database: duckdb.DuckDBPyConnection, path: Path, file: str) -> Table:

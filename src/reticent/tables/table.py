@@ -1,6 +1,6 @@
 """An open table: a view in DuckDB, whatever the file's format."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 
 import duckdb
@@ -12,6 +12,11 @@ from reticent.tables.names import position
 def literal(text: str) -> str:
     """Text as an SQL string."""
     return "(" + " || chr(0) || ".join(_quoted(part) for part in text.split("\0")) + ")"
+
+
+def is_among(expression: str, texts: Iterable[str]) -> str:
+    """An SQL test. IN would not do: DuckDB may turn it into a join, which reorders the rows."""
+    return f"list_contains([{', '.join(map(literal, texts))}], {expression})"
 
 
 def path_literal(path: object) -> str:
@@ -41,6 +46,8 @@ class Table:
     points_in_doubt: Container[int] = ()
     """The columns in which 1.234 may mean 1234."""
     has_byte_order_mark: bool = False
+    inexact: tuple[str, ...] = ()
+    """The columns that cannot be copied without losing digits."""
     is_empty_row: str = "false"
     """An SQL condition for rows that are layout and not cases."""
     locate: Callable[[int], str] = lambda index: f"row {index + 1:,}"

@@ -13,27 +13,34 @@ from typing import IO, Any
 import duckdb
 from numpy.typing import NDArray
 
-from reticent.errors import InputError
+from reticent.errors import InputError, listing
 from reticent.files import replacing
 from reticent.tables.excel import write_workbook
 from reticent.tables.table import Table, literal, path_literal
 
 LEAVE_OUT, LEAVE_BLANK = -2, -1
-_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
+TABLE_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
 
 
 def output_ending(output: str) -> str:
     """The ending that gives the output's format. ``-``, for standard output, is CSV."""
-    for ending in _ENDINGS:
+    for ending in TABLE_ENDINGS:
         if output == "-" or output.lower().endswith(ending):
             return ending
-    raise InputError(f"Cannot tell the format of {output}. End it in one of {', '.join(_ENDINGS)}.")
+    raise InputError(
+        f"Cannot tell the format of {output}. End it in one of {', '.join(TABLE_ENDINGS)}."
+    )
 
 
 def write_with_column(
     table: Table, name: str, words: Sequence[str], choices: NDArray[Any], output: str
 ) -> None:
     """Write each row with the word that `choices` picks, unless `LEAVE_OUT` or `LEAVE_BLANK`."""
+    if table.inexact:
+        raise InputError(
+            f"{table.file}: {listing(table.inexact)} would lose digits in the copy. "
+            "Store decimals of over 38 digits as text."
+        )
     table.database.register("added", {"choice": choices})
     query = f"""SELECT source.*, [{", ".join(map(literal, words))}][choice + 1] AS word
         FROM source POSITIONAL JOIN added WHERE choice != {LEAVE_OUT}"""
@@ -54,7 +61,8 @@ def write_with_column(
                 with gzip.open(draft, "wb", 6) if ".gz" in ending else draft.open("wb") as stream:
                     _write_text(table, query, header, ending, draft.parent, stream)
     except duckdb.IOException as error:
-        raise OSError(f"Cannot write {output}: {str(error).rpartition(': ')[2]}") from None
+        cause = str(error).rpartition(": ")[2].partition('"')[0]
+        raise OSError(f"Cannot write {output}: {cause}") from None
 
 
 def _write_text(
@@ -66,8 +74,8 @@ def _write_text(
     stream: IO[bytes] | gzip.GzipFile,
 ) -> None:
     # Someone whose spreadsheet saved semicolons needs semicolons to open the result.
-    separator = table.separator if table.separator in (";", "|") else ","
-    separator = "\t" if ending.startswith(".tsv") else separator or ","
+    kept = table.separator if table.separator and table.separator in ";|" else ","
+    separator = "\t" if ending.startswith(".tsv") else kept
     body = scratch / "body"
     table.run(
         f"""COPY ({query}) TO {path_literal(body)}

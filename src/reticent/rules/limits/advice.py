@@ -8,7 +8,7 @@ import numpy as np
 
 from reticent.arrays import Floats, Mask
 from reticent.errors import LimitError
-from reticent.metrics.binomial import fewest_trials, upper_bound
+from reticent.metrics.binomial import fewest_trials
 from reticent.rules.counting.cells import Cells, Source
 from reticent.rules.counting.curve import Boxes
 from reticent.rules.limits.checks import AllLimits, Check, trials_of
@@ -31,8 +31,13 @@ def _decides(cells: Cells, boxes: Boxes) -> Mask:
     return _clears(cells, boxes) | _flags(cells, boxes)
 
 
-# Each limit on errors is trivially kept by never making the decision that it is about.
+def _passes_on(cells: Cells, boxes: Boxes) -> Mask:
+    return boxes.low < cells.last
+
+
+# Each of these limits is trivially kept by never making the decision that it is about.
 _USES: dict[str, tuple[Check, str]] = {
+    "max_workload": (_passes_on, "reviews or flags"),
     "max_miss": (_clears, "clears"),
     "max_false_alarm": (_flags, "flags"),
     "min_precision": (_flags, "flags"),
@@ -52,16 +57,16 @@ def require_enough_rows(source: Source, limits: Limits) -> None:
         )
     for name, needed in short_of_rows(source, limits).items():
         trials, unit = trials_of(name, source.weights), _TRIALS.get(name, "rows")
-        reached = bisect_left(_SHARES, float(upper_bound(0, trials, limits.risk)))
+        useful = _tightest_useful(source, limits, name)
         cause = (
             f"takes at least {needed:,} {unit}, and there are {trials:,}. Add {unit}"
             if math.isfinite(needed)
             else f"is more than any number of {unit} can show. Allow for some errors"
         )
+        loosen = "" if useful is None else f", or loosen it to {_setting(name, useful)}"
         raise LimitError(
-            f"To guarantee {_setting(name, limits.given[name])}{_terms(limits)} {cause}, or loosen "
-            f"it to {_setting(name, largest_share(name, _SHARES[reached]))} or beyond, or use "
-            "`confidence=None` to keep it on these rows only."
+            f"To guarantee {_setting(name, limits.given[name])}{_terms(limits)} {cause}{loosen}, "
+            "or use `confidence=None` to keep it on these rows only."
         )
 
 
@@ -82,7 +87,8 @@ def conflict(source: Source, limits: Limits, review: bool) -> LimitError:
     ways = [
         f"use {_setting(name, value)}" + " (the smallest queue that works)" * (name == "max_review")
         for name in limits.given
-        if (value := _tightest(source, limits, name, review)) is not None
+        if (value := _tightest(source, limits, name, review, _USES.get(name, (None,))[0]))
+        is not None
     ]
     if not review and _any_rule(source, limits, review=True):
         ways.append("allow review, by leaving out `review=False`")
@@ -94,29 +100,39 @@ def conflict(source: Source, limits: Limits, review: bool) -> LimitError:
     return LimitError(f"No rule keeps {settings}{_terms(limits)}. To get one, {advice}.")
 
 
-def idle_limits(source: Source, limits: Limits, review: bool, ranks: Floats) -> list[str]:
-    """A note for each limit that these ranks keep only by never making its kind of decision."""
-    notes = []
-    for name in limits.given.keys() & _USES.keys():
+def idle_limits(source: Source, limits: Limits, ranks: Floats) -> list[str]:
+    """A note for each limit that these ranks keep only by never making its kind of decision.
+
+    Precision and the error rate are then undefined, which is an error if nothing else is decided.
+    """
+    notes = {}
+    for name in filter(_USES.__contains__, limits.given):
         use, verb = _USES[name]
         low, _, high = source.cells.edges_at(ranks)[:, None]
         if use(source.cells, Boxes.points(low, high)).all():
             continue
-        # Only this limit is to blame, with the share of the confidence that it has now.
-        alone = Limits(**{name: limits.given[name]}, confidence=limits.risk and 1 - limits.risk)
-        value = _tightest(source, alone, name, review, use)
+        value = _tightest_useful(source, limits, name)
         if value == limits.given[name]:
-            continue
+            continue  # this limit is not the cause
         advice = (
             "No looser limit would help: the score needs to be better."
             if value is None
             else f"The tightest limit that {verb} anyone is {_setting(name, value)}."
         )
-        notes.append(
+        notes[name] = (
             f"To keep {_setting(name, limits.given[name])}{_terms(limits)}, the rule {verb} "
             f"nobody. {advice}"
         )
-    return sorted(notes)
+    treats_all_alike = {ranks[0], ranks[-1]} <= {0, source.cells.ranks[-1]}
+    if treats_all_alike and notes.keys() & {"min_precision", "max_error"}:
+        raise LimitError(" ".join(["Every case would get the same decision.", *notes.values()]))
+    return list(notes.values())
+
+
+def _tightest_useful(source: Source, limits: Limits, name: str) -> float | None:
+    """Where one limit, with its present part of the risk, first allows its kind of decision."""
+    others = {other: largest_share(other, 1) for other in limits.given if other != name}
+    return _tightest(source, replace(limits, **others), name, True, _USES[name][0])
 
 
 def _tightest(

@@ -21,7 +21,7 @@ _Bound = Callable[[int, Floats], Floats]
 """From a class and a count of its rows, the most of all cases that such rows may stand for."""
 
 _SLACK = 1 + 1e-12  # 0.29 * 100 must allow 29 rows
-_BAND_STEPS = 256
+_BOUND_STEPS = 256
 
 
 class AllLimits:
@@ -60,8 +60,10 @@ def _check(name: str, limit: float, risk: float | None, source: Source) -> Check
         if name == "max_error":
             return walks.certify_error(limit, risk, source)
         return _by_order(name, limit, risk, trials_of(name, weights))
-    bands = 4 if name == "max_error" else 2
-    return _by_class(name, limit, _band(source, risk / bands, windows=name == "max_review"))
+    bounds = 4 if name == "max_error" else 2
+    return _by_class(
+        name, limit, _simultaneous(source, risk / bounds, windows=name == "max_review")
+    )
 
 
 def _by_order(name: str, limit: float, risk: float, trials: int) -> Check:
@@ -112,10 +114,10 @@ def _by_class(name: str, limit: float, most: _Bound) -> Check:
     return check
 
 
-def _band(source: Source, risk: float, windows: bool) -> _Bound:
+def _simultaneous(source: Source, risk: float, windows: bool) -> _Bound:
     """Upper bounds that hold for every count of a class at once."""
     totals = source.cells.weighted.totals
-    tables = [_band_table(int(rows), risk, windows) for rows in source.weights.rows]
+    tables = [_bound_table(int(rows), risk, windows) for rows in source.weights.rows]
 
     def most(side: int, count: Floats) -> Floats:
         steps, bounds = tables[side]
@@ -125,6 +127,6 @@ def _band(source: Source, risk: float, windows: bool) -> _Bound:
 
 
 @lru_cache(maxsize=32)  # folds and the search for a workable limit ask again and again
-def _band_table(rows: int, risk: float, windows: bool) -> tuple[Floats, Floats]:
-    steps = np.rint(spread_ranks(rows, rows, _BAND_STEPS))
+def _bound_table(rows: int, risk: float, windows: bool) -> tuple[Floats, Floats]:
+    steps = np.rint(spread_ranks(rows, rows, _BOUND_STEPS))
     return steps, upper_bound(steps, rows, risk / len(steps) / (rows - steps + 1 if windows else 1))
