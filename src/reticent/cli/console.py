@@ -4,7 +4,6 @@ import json
 import re
 import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -37,12 +36,9 @@ class Command(click.Command):
     """A command that turns a user's mistake into one message, with no traceback."""
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Being told to stop then removes drafts and copies of the data, as Ctrl-C does.
-        if threading.current_thread() is threading.main_thread():
-            earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
-            ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, earlier))
         try:
-            return super().invoke(ctx)
+            with _stopping_cleanly():
+                return super().invoke(ctx)
         except InputError as error:
             raise Mistake(with_flags(str(error))) from None
         except BrokenPipeError:
@@ -50,6 +46,27 @@ class Command(click.Command):
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
             raise Mistake(f"{cause}.") from None
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """Make Ctrl-C and SIGTERM unwind the stack, which removes drafts and copies of the data."""
+    received = []
+
+    def stop(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    earlier = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    except Exception:
+        if received:  # DuckDB replaces the interrupt with an error of its own
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
 def with_flags(message: str) -> str:

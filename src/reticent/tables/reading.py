@@ -61,10 +61,6 @@ def open_table(name: str, wanted: Sequence[str], hints: Hints) -> Iterator[Table
                     table.has_byte_order_mark = encoding in ("utf-8-sig", "utf-16")
             table.decimal = hints.decimal
             yield table
-        except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):  # as DuckDB reports Ctrl-C
-                raise error.__cause__ from None
-            raise
         except UnicodeError:
             raise InputError(
                 f"{file} is not {(hints.encoding or 'utf-8').upper()} text. Save it as UTF-8, or "
@@ -78,10 +74,10 @@ def _connect(folder: str) -> duckdb.DuckDBPyConnection:
     database = duckdb.connect(
         config={"autoinstall_known_extensions": False, "temp_directory": folder}
     )
-    # That optimiser would run the clean-up meant for odd cells on every cell, at 4 times the cost.
-    return database.execute(
-        "SET enable_progress_bar = false; SET disabled_optimizers = 'common_subexpressions'"
-    )
+    database.execute("SET enable_progress_bar = false")
+    # The first would run the clean-up meant for odd cells on every cell, at 4 times the cost.
+    # The second may turn a test against a list into a join, which does not keep the rows' order.
+    return database.execute("SET disabled_optimizers = 'common_subexpressions,in_clause'")
 
 
 def _as_plain_file(name: str, file: str, scratch: Path) -> Path:

@@ -15,7 +15,7 @@ def literal(text: str) -> str:
 
 
 def is_among(expression: str, texts: Iterable[str]) -> str:
-    """An SQL test. IN would not do: DuckDB may turn it into a join, which reorders the rows."""
+    """The SQL test for being one of these texts."""
     return f"list_contains([{', '.join(map(literal, texts))}], {expression})"
 
 
