@@ -44,9 +44,9 @@ def main():
             for name, shape in SHAPES.items():
                 s = shape(z)
                 fit = partial(rt.fit_rule, y, s)
-                peer, ours = race(partial(best_f1_cut, y, s), fit)
+                peer, ours = race(partial(best_f1_cut, y, s), fit, rounds=50_000_000 // rows)
                 memory = peak_bytes(fit) / (y.nbytes + s.nbytes)
-                times = (f"{1000 * seconds:.0f} ms" for seconds in (peer, ours))
+                times = (f"{1000 * seconds:.3g} ms" for seconds in (peer, ours))
                 row(
                     f"{rows:,}",
                     f"{share:.0%}",

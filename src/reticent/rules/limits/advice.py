@@ -11,7 +11,7 @@ from reticent.errors import LimitError
 from reticent.metrics.binomial import fewest_trials
 from reticent.rules.counting.cells import Cells, Source
 from reticent.rules.counting.curve import Boxes
-from reticent.rules.limits.checks import AllLimits, Check, trials_of
+from reticent.rules.limits.checks import AllLimits, Check, counts_rows_alike, trials_of
 from reticent.rules.limits.limits import Limits, largest_share
 from reticent.rules.search import search
 
@@ -77,7 +77,8 @@ def short_of_rows(source: Source, limits: Limits) -> dict[str, float]:
     needed = {
         name: fewest_trials(largest_share(name, value), limits.risk)
         for name, value in limits.given.items()
-        if name != "max_review"  # a rule with no band keeps it for certain
+        # A rule with no band keeps `max_review` for certain.
+        if name != "max_review" and counts_rows_alike(name, source.weights)
     }
     return {name: rows for name, rows in needed.items() if trials_of(name, source.weights) < rows}
 

@@ -43,6 +43,11 @@ class AllLimits:
         return kept
 
 
+def counts_rows_alike(name: str, weights: Weights) -> bool:
+    """Whether all rows that bear on a limit weigh the same, so that they are binomial trials."""
+    return name in ("max_miss", "max_false_alarm") or math.isclose(*weights.scale)
+
+
 def trials_of(name: str, weights: Weights) -> int:
     """How many rows bear on a limit."""
     negatives, positives = weights.rows
@@ -54,7 +59,7 @@ def _check(name: str, limit: float, risk: float | None, source: Source) -> Check
     if risk is None or limit == 1:
         total = sum(source.cells.weighted.totals)
         return _by_class(name, limit, lambda side, count: count * (weights.scale[side] / total))
-    if name in ("max_miss", "max_false_alarm") or math.isclose(*weights.scale):
+    if counts_rows_alike(name, weights):
         if name == "min_precision":
             return walks.certify_precision(limit, risk, source)
         if name == "max_error":
