@@ -5,8 +5,9 @@ from reticent.errors import InputError, LimitError, RuleWarning
 from reticent.metrics.evaluation import Evaluation
 from reticent.rules.costs import Costs
 from reticent.rules.fitting import fit_rule
-from reticent.rules.resampling import CrossEvaluation, cross_evaluate, threshold_intervals
+from reticent.rules.resampling import CrossEvaluation
 from reticent.rules.rule import Decisions, Rule, load_rule
+from reticent.rules.validation import cross_evaluate, threshold_intervals
 
 __all__ = [
     "Costs",

@@ -17,7 +17,7 @@ from reticent.rules.limits.checks import AllLimits
 from reticent.rules.limits.limits import Limits
 from reticent.rules.objectives import Value, check_objective
 from reticent.rules.search import Found, Keys, search
-from reticent.rules.smoothing.blend import ENOUGH_ROWS, lattice_ranks, smooth_counts
+from reticent.rules.smoothing.blend import ENOUGH_ROWS, smoothed_curve
 
 _Belief = Callable[[Cells], Curve]
 """The curve on which the objective is taken. Limits always read the rows themselves."""
@@ -46,29 +46,8 @@ def _smoothed(source: Source, aim: str | Costs) -> _Belief:
     known = _SMOOTHED.setdefault(source, {})
     if aim not in known:
         free = Goal(aim, review=True, method="exact", limits=Limits())
-        known[aim] = _smooth(source, np.asarray(_best(source, free, None, _as_counted)))
+        known[aim] = smoothed_curve(source, np.asarray(_best(source, free, None, _as_counted)))
     return known[aim]
-
-
-def _smooth(source: Source, exact: Floats) -> _Belief:
-    """Smooth the exact counts at a bounded set of ranks, among them the exact rule's."""
-    rows = source.weights.effective_rows
-
-    def lattice(cells: Cells) -> tuple[Floats, Mask]:
-        curve = cells.counted
-        classes = zip((curve.negatives, curve.positives), rows, strict=True)
-        reaching = np.concatenate(
-            [below.searchsorted(lattice_ranks(below[-1], size)) for below, size in classes]
-        )
-        edges = np.concatenate([reaching - 1, reaching, [0, cells.last], cells.edges_at(exact)])
-        return cells.ranks[np.unique(edges)], cells.beside(reaching)
-
-    ranks = source.settle(lattice)
-    edges, curve = source.cells.edges_at(ranks), source.cells.weighted
-    negatives, positives = smooth_counts(curve.negatives[edges], curve.positives[edges], *rows)
-    return lambda cells: Curve(
-        np.interp(cells.ranks, ranks, negatives), np.interp(cells.ranks, ranks, positives)
-    )
 
 
 class _Choice(NamedTuple):

@@ -1,29 +1,27 @@
-"""Refitting on resampled counts: how a rule will do, and how far its thresholds could move."""
+"""Refitting on resampled counts."""
 
-import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from reticent.arrays import Floats
-from reticent.errors import InputError, RuleWarning, check_share
+from reticent.errors import InputError, check_share
 from reticent.inputs.weights import Weights
 from reticent.metrics.counts import Counts
 from reticent.metrics.evaluation import Evaluation
 from reticent.metrics.intervals import Estimate
 from reticent.rules.choosing import choose_ranks
 from reticent.rules.counting.cells import Source, spread_ranks
-from reticent.rules.fitting import prepare
+from reticent.rules.counting.folds import split_counts, split_rows
 from reticent.rules.goal import Goal
 from reticent.rules.limits.advice import short_of_rows
 from reticent.rules.problem import Fitted, Problem, thresholds_at
 from reticent.rules.thresholds import by_decision
 
-FOLDS = 10
-_FEW_ROWS, _CELLS, _NEARBY = 4096, 1024, 64
+_FEW_ROWS = 4096  # up to here, no scores are pooled
+_CELLS, _NEARBY = 1024, 64  # over all scores, and on each side of each threshold
 # What each limit is lifted to, in the order in which they give way. `max_miss` never does.
 _LIFTED = {
     "max_review": None,
@@ -62,49 +60,6 @@ class CrossEvaluation(Evaluation):
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"folds": self.folds, "cautious_folds": self.cautious_folds}
-
-
-def cross_evaluate(y_true: ArrayLike, y_score: ArrayLike, **options: Any) -> CrossEvaluation:
-    """How ``fit_rule(y_true, y_score, **options)`` does on rows that it has not seen.
-
-    Each class is split at random, with a fixed seed, into ten folds. Each fold is decided by the
-    rule fitted on the other nine, and the ten confusion tables are added.
-
-    Examples
-    --------
-    >>> cross_evaluate([0, 0, 0, 1] * 25, [0.1, 0.2, 0.3, 0.9] * 25).confusion.tolist()
-    [[75, 0, 0], [0, 25, 0]]
-    """
-    problem, goal = prepare(y_true, y_score, **options)
-    result = Resampler(problem, problem.fit(goal)).cross_evaluate(goal)
-    if result.caution:
-        warnings.warn(result.caution, RuleWarning, stacklevel=2)
-    return result
-
-
-def threshold_intervals(
-    y_true: ArrayLike,
-    y_score: ArrayLike,
-    *,
-    resamples: int = 500,
-    level: float = 0.95,
-    **options: Any,
-) -> dict[str, Estimate]:
-    """``low``, ``cut`` and ``high`` of ``fit_rule(**options)``, with bootstrap intervals.
-
-    Each class is resampled by itself, with a fixed seed. The intervals are percentiles.
-
-    Examples
-    --------
-    >>> threshold_intervals([0, 1] * 50, [0.2, 0.8] * 50, resamples=20)["cut"]
-    0.5 [0.5, 0.5]
-    """
-    problem, goal = prepare(y_true, y_score, **options)
-    resampler = Resampler(problem, problem.fit(goal))
-    intervals, notes = resampler.threshold_intervals(goal, resamples, level)
-    for note in notes:
-        warnings.warn(note, RuleWarning, stacklevel=2)
-    return intervals
 
 
 class Resampler:
@@ -169,32 +124,9 @@ class Resampler:
     def _folds(self) -> list[tuple[Source, Floats]]:
         """For each fold, the other folds to fit on, and its own counts by class and cell."""
         rng = np.random.default_rng(_SEED)
-        split = self._split_rows if self._problem.rows.weights.vary else self._split_counts
-        return [(self._source(self._table - fold), fold) for fold in split(rng) if fold.any()]
-
-    def _split_counts(self, rng: np.random.Generator) -> Floats:
-        folds = np.zeros((FOLDS, *self._table.shape))
-        for side, left in enumerate(self._table.astype(np.int64)):
-            for fold in range(FOLDS):
-                drawn = rng.multivariate_hypergeometric(left, left.sum() // (FOLDS - fold))
-                folds[fold, side] = drawn
-                left -= drawn
-        return folds
-
-    def _split_rows(self, rng: np.random.Generator) -> Floats:
-        """A row's weight must stay in one fold, which the counts alone cannot ensure."""
-        folds = np.zeros((FOLDS, *self._table.shape))
-        dealt = [0, 0]
-        for chunk in self._problem.rows:
-            cells = self.counts.lowest[1:].searchsorted(chunk.score, side="right")
-            fold = np.empty(len(cells), dtype=np.intp)
-            for side, in_class in enumerate((~chunk.positive, chunk.positive)):
-                size = int(np.count_nonzero(in_class))
-                fold[in_class] = (dealt[side] + rng.permutation(size)) % FOLDS
-                dealt[side] += size
-            index = np.ravel_multi_index((fold, chunk.positive, cells), folds.shape)
-            np.add.at(folds.reshape(-1), index, np.asarray(chunk.weight))
-        return folds
+        rows, counts = self._problem.rows, self.counts
+        folds = split_rows(rows, counts, rng) if rows.weights.vary else split_counts(counts, rng)
+        return [(self._source(self._table - fold), fold) for fold in folds if fold.any()]
 
     def _source(self, table: Floats) -> Source:
         """Other counts in the same cells, with the classes at their usual weights."""

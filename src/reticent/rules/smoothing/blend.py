@@ -1,8 +1,12 @@
 """Averaging models of the share of positives by rank, as far as the data agree with each."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from reticent.arrays import Floats
+from reticent.arrays import Floats, Mask
+from reticent.rules.counting.cells import Cells, Source
+from reticent.rules.counting.curve import Curve
 from reticent.rules.smoothing.curves import MODELS, NORMAL_AXIS, NORMAL_CDF, fit_curves
 from reticent.rules.smoothing.staircase import fit_staircase
 
@@ -17,14 +21,35 @@ _PRIOR = np.array([*(model.prior for model in MODELS), 0.6])
 _RAW_ROWS = np.array([*(ENOUGH_ROWS if model.departure < 1 else 200 for model in MODELS), 200])
 
 
-def lattice_ranks(total: float, rows: float) -> Floats:
+def smoothed_curve(source: Source, exact: Floats) -> Callable[[Cells], Curve]:
+    """Smooth the exact counts at a bounded set of ranks, among them the exact rule's."""
+    rows = source.weights.effective_rows
+
+    def lattice(cells: Cells) -> tuple[Floats, Mask]:
+        curve = cells.counted
+        classes = zip((curve.negatives, curve.positives), rows, strict=True)
+        reaching = np.concatenate(
+            [below.searchsorted(_lattice_ranks(below[-1], size)) for below, size in classes]
+        )
+        edges = np.concatenate([reaching - 1, reaching, [0, cells.last], cells.edges_at(exact)])
+        return cells.ranks[np.unique(edges)], cells.beside(reaching)
+
+    ranks = source.settle(lattice)
+    edges, curve = source.cells.edges_at(ranks), source.cells.weighted
+    negatives, positives = _smooth_counts(curve.negatives[edges], curve.positives[edges], *rows)
+    return lambda cells: Curve(
+        np.interp(cells.ranks, ranks, negatives), np.interp(cells.ranks, ranks, positives)
+    )
+
+
+def _lattice_ranks(total: float, rows: float) -> Floats:
     """One class's cumulative counts to look up: evenly spaced normal scores, then the total."""
     lowest = np.interp(0.5 / rows, NORMAL_CDF, NORMAL_AXIS)
     shares = np.interp(np.linspace(lowest, -lowest, _RANKS), NORMAL_AXIS, NORMAL_CDF)
     return total * np.append(shares, 1)
 
 
-def smooth_counts(
+def _smooth_counts(
     negatives_below: Floats, positives_below: Floats, negative_rows: float, positive_rows: float
 ) -> tuple[Floats, Floats]:
     """The cumulative counts to expect of new data at the same edges, with the same totals.
