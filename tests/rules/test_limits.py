@@ -141,7 +141,7 @@ def test_a_base_rate_equals_weighting_the_classes():
 
 def test_a_walk_stops_at_its_first_failure():
     p_values = stats.binom.sf(np.array([20, 37, 52, 71, 80]) - 1, [20, 40, 60, 80, 100], 0.8)
-    assert walk(p_values, np.array([0]), 0.05).tolist() == [True, True, False, False, False]
+    assert walk(p_values, np.array([0]), [0.05]).tolist() == [True, True, False, False, False]
 
 
 def true_rates(rule, share, tied):

@@ -46,7 +46,9 @@ def certify_precision(limit: float, risk: float, source: Source) -> Callable[[Ce
     cells = source.cells
     highs = cells.edges_at(rows - sizes)
     case = BestCase(cells.counted, Boxes.points(highs, highs))
-    passed = walk(_p_values(case.false_alarms, case.true_positives, limit), starts, risk)
+    passed = walk(
+        _p_values(case.false_alarms, case.true_positives, limit), starts, _parts(risk, starts)
+    )
     certified = np.unique(np.append(cells.ranks[highs[passed]], rows))
 
     def check(cells: Cells, boxes: Boxes) -> Mask:
@@ -73,27 +75,33 @@ def certify_error(limit: float, risk: float, source: Source) -> CertifiedPairs:
     p_values = _p_values(wrong, np.where(lows <= highs, right, 0), limit)
     risk /= len(highs)
     starts = np.union1d([0], _starts(low_ranks, fewest_trials(limit, risk), rows))
-    passed = walk(p_values, starts, risk) & (lows <= highs)
+    # The first walk clears nobody at its start, which rarely passes, so it gets the least.
+    passed = walk(p_values, starts, np.roll(_parts(risk, starts), 1)) & (lows <= highs)
     passed[-1, 0] = True  # reviewing everything makes no error
     below = np.pad(passed.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
     return CertifiedPairs(cells.ranks[lows], cells.ranks[highs[:, 0]], below)
 
 
-def walk(p_values: Floats, starts: Indices, risk: float) -> Mask:
-    """Fixed-sequence tests along the last axis, with a part of `risk` at each start.
+def walk(p_values: Floats, starts: Indices, risks: Floats) -> Mask:
+    """Fixed-sequence tests along the last axis, with a risk to spend at each start.
 
-    A walk stops at its first failure. If it reaches the next start, their parts add up.
+    A walk stops at its first failure. If it reaches the next start, their risks add up.
     """
     passed = np.zeros(p_values.shape, dtype=bool)
     level = np.zeros((*p_values.shape[:-1], 1))
-    parts = 1 / np.arange(1, len(starts) + 1)  # early tests have few rows, and need the most
     stops = [*starts[1:], p_values.shape[-1]]
-    for start, stop, part in zip(starts, stops, parts / parts.sum(), strict=False):
-        level = level + risk * part
+    for start, stop, risk in zip(starts, stops, risks, strict=False):
+        level = level + risk
         stretch = np.logical_and.accumulate(p_values[..., start:stop] <= level, axis=-1)
         passed[..., start:stop] = stretch
         level = level * stretch.all(axis=-1, keepdims=True)
     return passed
+
+
+def _parts(risk: float, starts: Indices) -> Floats:
+    """A part of the risk for each start. Early tests have few rows, and need the most."""
+    parts = 1 / np.arange(1, len(starts) + 1)
+    return risk * parts / parts.sum()
 
 
 def _starts(sizes: Floats, fewest: float, rows: float) -> Indices:
