@@ -62,6 +62,13 @@ def test_grid_changes_nothing(monkeypatch, shape, share):
         assert outcome(y, s, **options) == sorted_outcome(monkeypatch, y, s, **options)
 
 
+@pytest.mark.parametrize("shape", ["crowded between outliers", "tied with strays"])
+def test_many_chunks_and_batches_change_nothing(monkeypatch, shape):
+    y, z = normal_sample(6, 400_000, 0.3)
+    s = SHAPES[shape](z)
+    assert outcome(y, s) == sorted_outcome(monkeypatch, y, s)
+
+
 def test_fractional_weights_give_one_rule_in_any_order(monkeypatch):
     y, s = normal_sample(2, 70_000, 0.05)
     rng = np.random.default_rng(0)

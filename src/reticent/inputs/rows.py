@@ -74,18 +74,20 @@ class Rows:
     def sample(self, size: int) -> Floats:
         """Scores from all over the rows, spaced so as not to fall in step with a pattern."""
         golden_ratio = (1 + math.sqrt(5)) / 2
-        return self._oriented(
-            self._score[(np.arange(size) * golden_ratio % 1 * len(self)).astype(int)]
-        )
+        spaced = (np.arange(size) * golden_ratio % 1 * len(self)).astype(int)
+        return oriented(self._score[spaced], self.greater_is_positive)
 
     def _chunk(self, start: int) -> Chunk:
         part = slice(start, start + CHUNK_ROWS)
         kept, weight = self.weights.of(part)
-        return Chunk(self._oriented(self._score[part][kept]), self._positive[part][kept], weight)
+        score = oriented(self._score[part][kept], self.greater_is_positive)
+        return Chunk(score, self._positive[part][kept], weight)
 
-    def _oriented(self, score: NDArray[Any]) -> Floats:
-        wide = np.asarray(score, dtype=np.float64)
-        return wide if self.greater_is_positive else -wide
+
+def oriented(score: NDArray[Any], greater_is_positive: bool) -> Floats:
+    """Scores as float64, turned so that greater is positive."""
+    wide = np.asarray(score, dtype=np.float64)
+    return wide if greater_is_positive else -wide
 
 
 def check_rows(

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from reticent.errors import InputError, check_share, listing
 from reticent.inputs.labels import Classes
+from reticent.inputs.rows import Rows
 from reticent.inputs.weights import Pair
 from reticent.metrics.intervals import Entries, Estimate, ratio_interval, share, share_interval
 from reticent.metrics.mutual_information import full_information, information
@@ -55,6 +57,14 @@ class Evaluation:
     classes: Classes
     effective_rows: Pair
     greater_is_positive: bool
+
+    @classmethod
+    def of(cls, counted: NDArray[Any], rows: Rows, **more: Any) -> Self:
+        """From a table in the units that the rows are counted in, before the classes' scale."""
+        table = counted * np.array(rows.weights.scale)[:, None]
+        return cls(
+            table, rows.classes, rows.weights.effective_rows, rows.greater_is_positive, **more
+        )
 
     def __post_init__(self) -> None:
         self.confusion.setflags(write=False)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from reticent.arrays import Floats
 from reticent.inputs.rows import Chunk, check_rows
 from reticent.metrics.counts import Counts
 
@@ -27,11 +28,11 @@ def auc(
     rows = check_rows(
         y_true, y_score, sample_weight, pos_label=pos_label, greater_is_positive=greater_is_positive
     )
-    return auc_of_counts(Counts.of(Chunk.joined(list(rows))))
+    counts = Counts.of(Chunk.joined(list(rows)))
+    return auc_of_counts(counts.negatives, counts.positives)
 
 
-def auc_of_counts(counts: Counts) -> float:
-    """The area under the ROC curve, with the scores within a cell taken as tied."""
-    outranked = np.cumsum(counts.negatives) - counts.negatives / 2
-    pairs = counts.negatives.sum() * counts.positives.sum()
-    return float((counts.positives * outranked).sum() / pairs)
+def auc_of_counts(negatives: Floats, positives: Floats) -> float:
+    """The area under the ROC curve from counts per cell, whose scores are taken as tied."""
+    outranked = np.cumsum(negatives) - negatives / 2
+    return float((positives * outranked).sum() / (negatives.sum() * positives.sum()))

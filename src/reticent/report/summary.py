@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from reticent.inputs.rows import Rows
+from reticent.metrics.counts import Counts
 from reticent.metrics.evaluation import Evaluation
 from reticent.metrics.intervals import Estimate
 from reticent.metrics.mutual_information import entropy
@@ -94,8 +95,7 @@ def summarise_fit(
 
     best_cut, queues = None, []
     if goal.review:
-        aim = "information" if goal.objective.needs else goal.aim
-        single = Goal(aim, False, goal.method, Limits())
+        single = Goal(goal.free_aim, False, goal.method, Limits())
         cut = problem.fit(single).rule
         best_cut = Cut(cut.cut, evaluate_rows(cut, rows), cross_validated(single))
     if goal.review and can_fold and not goal.limits.given:
@@ -117,14 +117,15 @@ def summarise_fit(
         cross_validated=held_out,
         best_cut=best_cut,
         queues=tuple(queues),
-        useless=_is_useless(auc_of_counts(resampler.counts), rows, held_out or summary.evaluation),
+        useless=_is_useless(resampler.counts, rows, held_out or summary.evaluation),
         threshold_intervals=intervals,
     )
 
 
-def _is_useless(area: float, rows: Rows, evaluation: Evaluation) -> bool:
+def _is_useless(counts: Counts, rows: Rows, evaluation: Evaluation) -> bool:
     """Whether neither the ranking nor the decisions can be told from noise."""
     sizes = rows.weights.effective_rows
+    area = auc_of_counts(counts.negatives, counts.positives)
     ranks_well = area > 0.5 + max(_AUC_DEVIATIONS * auc_noise(rows), 0.02)
     chi_squared = 2 * sum(sizes) * entropy(sizes) * evaluation.information
     informs = chi_squared > _CHI_SQUARED and evaluation.information > _NEGLIGIBLE_INFORMATION

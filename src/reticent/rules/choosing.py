@@ -15,7 +15,7 @@ from reticent.rules.goal import Goal
 from reticent.rules.hull import hull_candidates
 from reticent.rules.limits.checks import AllLimits
 from reticent.rules.limits.limits import Limits
-from reticent.rules.objectives import Value, check_objective
+from reticent.rules.objectives import Value
 from reticent.rules.search import Found, Keys, search
 from reticent.rules.smoothing.blend import ENOUGH_ROWS, smoothed_curve
 
@@ -29,7 +29,7 @@ def choose_ranks(source: Source, goal: Goal) -> Floats | None:
     """The ranks of `low`, `cut` and `high`, or None if no rule keeps the limits."""
     check = AllLimits(goal.limits, source) if goal.limits.given else None
     is_exact = goal.method == "exact" or min(source.weights.effective_rows) >= ENOUGH_ROWS
-    return _best(source, goal, check, _as_counted if is_exact else _smoothed(source, goal.aim))
+    return _best(source, goal, check, _as_counted if is_exact else _smoothed(source, goal.free_aim))
 
 
 def _best(source: Source, goal: Goal, check: AllLimits | None, belief: _Belief) -> Floats | None:
@@ -42,7 +42,6 @@ def _as_counted(cells: Cells) -> Curve:
 
 def _smoothed(source: Source, aim: str | Costs) -> _Belief:
     """The curve to expect of new data. It ignores the limits, so several fits can share it."""
-    aim = "information" if check_objective(aim).needs else aim
     known = _SMOOTHED.setdefault(source, {})
     if aim not in known:
         free = Goal(aim, review=True, method="exact", limits=Limits())

@@ -40,6 +40,11 @@ class Goal:
         return check_objective(self.aim)
 
     @property
+    def free_aim(self) -> str | Costs:
+        """What to aim for with the limits taken off. Information stands in where it needs them."""
+        return "information" if self.objective.needs else self.aim
+
+    @property
     def seeks_review(self) -> bool:
         """Whether the objective chooses the queue. Otherwise it is the least that limits need."""
         has_queue = self.limits.max_review is not None and self.objective.spends_queue

@@ -15,7 +15,7 @@ from reticent.rules.goal import Goal
 from reticent.rules.limits import advice
 from reticent.rules.posteriors import posteriors_at
 from reticent.rules.rule import Rule
-from reticent.rules.thresholds import threshold_at
+from reticent.rules.thresholds import threshold_at, turned
 
 
 class Fitted(NamedTuple):
@@ -45,7 +45,7 @@ class Problem:
         if goal.review and isinstance(costs, Costs) and costs.review and not costs.has_band:
             notes.append(NO_ROOM_FOR_REVIEW)
 
-        low, cut, high = self.in_score_units(thresholds_at(source, ranks))
+        low, cut, high = turned(thresholds_at(source, ranks), self.rows.greater_is_positive)
         rule = Rule(
             low=low,
             cut=cut,
@@ -57,13 +57,10 @@ class Problem:
         )
         return Fitted(rule, notes, ranks)
 
-    def in_score_units(self, thresholds: list[float]) -> list[float]:
-        """Turn `low`, `cut` and `high` back, if the scores were negated to be counted."""
-        return thresholds if self.rows.greater_is_positive else [-t for t in thresholds[::-1]]
-
     def _refuse_backwards(self) -> None:
         """Refuse a score that ranks backwards by more than chance or a trifle would explain."""
-        area = auc_of_counts(self.source.cells.counts)
+        counts = self.source.cells.counts
+        area = auc_of_counts(counts.negatives, counts.positives)
         if area < 0.5 - max(0.05, 3.5 * auc_noise(self.rows)):
             negative, positive = self.rows.classes
             side = "lower" if self.rows.greater_is_positive else "higher"

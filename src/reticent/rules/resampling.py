@@ -18,7 +18,7 @@ from reticent.rules.counting.folds import split_counts, split_rows
 from reticent.rules.goal import Goal
 from reticent.rules.limits.advice import short_of_rows
 from reticent.rules.problem import Fitted, Problem, thresholds_at
-from reticent.rules.thresholds import by_decision
+from reticent.rules.thresholds import by_decision, turned
 
 _FEW_ROWS = 4096  # up to here, no scores are pooled
 _CELLS, _NEARBY = 1024, 64  # over all scores, and on each side of each threshold
@@ -90,14 +90,7 @@ class Resampler:
             cautious += is_cautious
             table += held_out @ np.transpose(by_decision(self.counts.lowest, low, high))
         counted = table if weights.vary else np.rint(table).astype(np.int64)
-        return CrossEvaluation(
-            counted * np.array(weights.scale)[:, None],
-            rows.classes,
-            weights.effective_rows,
-            rows.greater_is_positive,
-            folds=len(self._folds),
-            cautious_folds=cautious,
-        )
+        return CrossEvaluation.of(counted, rows, folds=len(self._folds), cautious_folds=cautious)
 
     def threshold_intervals(
         self, goal: Goal, resamples: int, level: float
@@ -113,7 +106,7 @@ class Resampler:
         for _ in range(resamples):
             sample = rng.multinomial(sizes, self._table / totals) * (totals / sizes[:, None])
             thresholds, is_cautious = _refit(self._source(sample), goal)
-            drawn.append(self._problem.in_score_units(thresholds))
+            drawn.append(turned(thresholds, rule.greater_is_positive))
             cautious += is_cautious
         lower, upper = np.quantile(drawn, [tail, 1 - tail], axis=0, method="inverted_cdf").tolist()
         estimates = map(Estimate, (rule.low, rule.cut, rule.high), lower, upper)

@@ -12,12 +12,12 @@ from reticent.arrays import Mask
 from reticent.errors import InputError
 from reticent.inputs.columns import as_numbers
 from reticent.inputs.labels import Classes, as_label, find_class, split_labels
-from reticent.inputs.rows import Rows, check_rows
+from reticent.inputs.rows import Rows, check_rows, oriented
 from reticent.metrics.evaluation import REVIEW, Evaluation
 from reticent.rules.costs import Costs, Posteriors, costs_behind
 from reticent.rules.limits.limits import Limits
 from reticent.rules.rule_file import Columns, read_rule, rule_fields, write_rule
-from reticent.rules.thresholds import between, by_decision, reaches
+from reticent.rules.thresholds import between, by_decision, reaches, turned
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,13 +113,12 @@ class Rule:
         """Decide each case. A missing score goes to review."""
         is_scalar = y_score is None or np.isscalar(y_score)
         score = as_numbers([y_score] if is_scalar else y_score, "y_score")
-        oriented = np.asarray(score, dtype=np.float64)
-        oriented = oriented if self.greater_is_positive else -oriented
+        score = oriented(score, self.greater_is_positive)
         low, cut, high = self._oriented()
-        review = by_decision(oriented, low, high)[REVIEW] | np.isnan(oriented)
+        review = by_decision(score, low, high)[REVIEW] | np.isnan(score)
         classes = self.classes or (0, 1)
         names = np.array(classes, dtype=None if type(classes[0]) is type(classes[1]) else object)
-        label = names.take(reaches(oriented, cut).view(np.uint8))
+        label = names.take(reaches(score, cut).view(np.uint8))
         shape = () if is_scalar else label.shape
         return Decisions(label.reshape(shape), review.reshape(shape))
 
@@ -165,11 +164,9 @@ class Rule:
         """The contents of the rule's file."""
         return rule_fields(vars(self))
 
-    def _oriented(self) -> tuple[float, float, float]:
+    def _oriented(self) -> list[float]:
         """The thresholds on scores that are turned so that greater is positive."""
-        if self.greater_is_positive:
-            return self.low, self.cut, self.high
-        return -self.high, -self.cut, -self.low
+        return turned([self.low, self.cut, self.high], self.greater_is_positive)
 
     def __repr__(self) -> str:
         classes = "" if self.classes is None else f", classes={self.classes!r}"
@@ -216,5 +213,4 @@ def evaluate_rows(rule: Rule, rows: Rows) -> Evaluation:
             for row, cases in enumerate((decided & ~chunk.positive, decided & chunk.positive)):
                 weight = chunk.weight
                 table[row, column] += np.count_nonzero(cases) if weight is None else weight @ cases
-    table = table * np.array(rows.weights.scale)[:, None]
-    return Evaluation(table, rows.classes, rows.weights.effective_rows, rows.greater_is_positive)
+    return Evaluation.of(table, rows)

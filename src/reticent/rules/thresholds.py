@@ -20,6 +20,11 @@ def by_decision(score: Floats, low: float, high: float) -> tuple[Mask, Mask, Mas
     return ~not_cleared, flagged, not_cleared & ~flagged
 
 
+def turned(thresholds: list[float], greater_is_positive: bool) -> list[float]:
+    """`low`, `cut` and `high` from the score's own units to oriented ones, or back."""
+    return thresholds if greater_is_positive else [-t for t in thresholds[::-1]]
+
+
 def threshold_at(counts: Counts, edge: int) -> float:
     """A threshold midway across this edge, or an infinite one beyond the first or last cell."""
     if edge in (0, len(counts)):

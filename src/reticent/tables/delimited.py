@@ -1,7 +1,6 @@
 """CSV, TSV and their kin."""
 
 import csv
-import glob
 import io
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,8 +11,8 @@ from pathlib import Path
 import duckdb
 
 from reticent.errors import InputError
-from reticent.tables.names import HEADER_ROWS, holds, no_header, outranks
-from reticent.tables.table import Table, literal
+from reticent.tables.names import HEADER_ROWS, header_among, holds, no_header
+from reticent.tables.table import Table, literal, only_file
 
 # With one column they all fit, and the first leaves a decimal comma whole.
 _SEPARATORS = (";", ",", "\t", "|")
@@ -106,7 +105,7 @@ def _view(database: duckdb.DuckDBPyConnection, path: Path, separator: str, width
     columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(width))
     database.execute(
         f"""CREATE OR REPLACE VIEW source AS FROM read_csv(
-            {literal(glob.escape(str(path)))}, columns = {{{columns}}},
+            {only_file(path)}, columns = {{{columns}}},
             delim = {literal(separator)}, skip = 1, header = false, auto_detect = false,
             quote = '"', escape = '"', comment = '', allow_quoted_nulls = false,
             strict_mode = true, compression = 'none', hive_partitioning = false)"""
@@ -127,7 +126,7 @@ def _find_header(head: str, wanted: Sequence[str], file: str) -> tuple[str, int,
                     found.append((separator, above, row))
         if found:
             found.sort(key=lambda header: (header[1], -len(header[2])))
-            return next((other for other in found if outranks(other[2], found[0][2])), found[0])
+            return found[header_among([row for _, _, row in found])]
     raise no_header(seen, wanted, file)
 
 

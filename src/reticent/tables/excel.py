@@ -8,7 +8,7 @@ import duckdb
 
 from reticent.errors import InputError, listing
 from reticent.tables.delimited import all_blank, view_rows
-from reticent.tables.names import HEADER_ROWS, holds, no_header, outranks
+from reticent.tables.names import HEADER_ROWS, header_among, holds, no_header
 from reticent.tables.table import Table, unreadable
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_576, 16_384, 32_767  # Excel's limits
@@ -39,8 +39,7 @@ def open_workbook(
             head = [list(map(_as_text, row)) for row in cells.to_python(nrows=HEADER_ROWS)]
             seen += head
             if headers := [index for index, row in enumerate(head) if holds(row, wanted)]:
-                later = (index for index in headers if outranks(head[index], head[headers[0]]))
-                above = next(later, headers[0])
+                above = headers[header_among([head[index] for index in headers])]
                 found[name] = cells, above, head[above]
     except CalamineError as error:
         raise unreadable(file, error) from None

@@ -21,10 +21,16 @@ def holds(row: Sequence[str], wanted: Sequence[str]) -> bool:
     return set(map(name_key, wanted)) <= set(map(name_key, row))
 
 
-def outranks(later: Sequence[str], earlier: Sequence[str]) -> bool:
-    """Whether a row that holds the names shows an earlier one to be a mere title, like "Score"."""
-    words, title = ([cell for cell in row if cell.strip()] for row in (later, earlier))
-    return len(words) > len(title) and not any(re.match(r"\s*[-+.,]?\d", cell) for cell in words)
+def header_among(rows: Sequence[Sequence[str]]) -> int:
+    """Which of the rows that hold the names is the header: the first, unless a wider row of
+    words shows that to be a mere title, like "Score".
+    """
+    filled = [[cell for cell in row if cell.strip()] for row in rows]
+    for index, words in enumerate(filled):
+        has_number = any(re.match(r"\s*[-+.,]?\d", cell) for cell in words)
+        if len(words) > len(filled[0]) and not has_number:
+            return index
+    return 0
 
 
 def position(name: str, header: Sequence[str], file: str) -> int:

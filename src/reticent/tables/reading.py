@@ -1,6 +1,5 @@
 """Opening a file of any supported format as a table."""
 
-import glob
 import gzip
 import json
 import re
@@ -19,7 +18,7 @@ import duckdb
 from reticent.errors import InputError
 from reticent.tables.delimited import open_delimited
 from reticent.tables.excel import open_workbook
-from reticent.tables.table import Table, literal, unreadable
+from reticent.tables.table import Table, literal, only_file, unreadable
 
 _GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
@@ -109,7 +108,7 @@ def _copy(source: IO[Any] | gzip.GzipFile, path: Path, mode: str, **options: Any
 
 
 def _open_parquet(database: duckdb.DuckDBPyConnection, path: Path, file: str) -> Table:
-    pattern = literal(glob.escape(str(path)))
+    pattern = only_file(path)
     rows = f"read_parquet({pattern}, hive_partitioning = false)"
     header = database.sql(f"FROM {rows}").columns
     columns = ", ".join(f"c{index}" for index in range(len(header)))
@@ -119,7 +118,7 @@ def _open_parquet(database: duckdb.DuckDBPyConnection, path: Path, file: str) ->
 
 
 def _open_json(database: duckdb.DuckDBPyConnection, path: Path, file: str) -> Table:
-    objects = f"""read_json_objects({literal(glob.escape(str(path)))},
+    objects = f"""read_json_objects({only_file(path)},
         format = 'auto', compression = 'uncompressed', hive_partitioning = false)"""
     layouts = database.execute(
         f"""SELECT keys FROM (SELECT json_keys(json) keys, row_number() OVER () n FROM {objects})

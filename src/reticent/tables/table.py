@@ -1,5 +1,6 @@
 """An open table: a view in DuckDB, whatever the file's format."""
 
+import glob
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 
@@ -17,6 +18,11 @@ def literal(text: str) -> str:
 def is_among(expression: str, texts: Iterable[str]) -> str:
     """The SQL test for being one of these texts."""
     return f"list_contains([{', '.join(map(literal, texts))}], {expression})"
+
+
+def only_file(path: object) -> str:
+    """A path for DuckDB's readers, which would take ``*`` or ``[`` in it as a pattern."""
+    return literal(glob.escape(str(path)))
 
 
 def path_literal(path: object) -> str:

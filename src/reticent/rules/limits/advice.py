@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -14,9 +15,6 @@ from reticent.rules.counting.curve import Boxes
 from reticent.rules.limits.checks import AllLimits, Check, counts_rows_alike, trials_of
 from reticent.rules.limits.limits import Limits, largest_share
 from reticent.rules.search import search
-
-# Advice is rounded outwards to one of these shares, so that it works when typed as shown.
-_SHARES = sorted({digits / 10**places for places in range(3, 9) for digits in range(100, 1001)})
 
 
 def _clears(cells: Cells, boxes: Boxes) -> Mask:
@@ -141,12 +139,21 @@ def _tightest(
 ) -> float | None:
     """The tightest value of one limit, no tighter than it is, at which some rule keeps them all."""
     current = largest_share(name, limits.given[name])
-    values = [limits.given[name], *(largest_share(name, s) for s in _SHARES[:-1] if s > current)]
+    values = [
+        limits.given[name],
+        *(largest_share(name, s) for s in _round_shares()[:-1] if s > current),
+    ]
 
     def works(value: float) -> bool:
         return _any_rule(source, replace(limits, **{name: value}), review, use)
 
     return values[bisect_left(values, True, key=works)] if works(values[-1]) else None
+
+
+@cache
+def _round_shares() -> list[float]:
+    """Advice is rounded outwards to one of these, so that it works when typed as shown."""
+    return sorted({digits / 10**places for places in range(3, 9) for digits in range(100, 1001)})
 
 
 def _any_rule(source: Source, limits: Limits, review: bool, use: Check | None = None) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from reticent.arrays import Floats, Mask
+from reticent.metrics.ranking import auc_of_counts
 from reticent.rules.counting.cells import Cells, Source
 from reticent.rules.counting.curve import Curve
 from reticent.rules.smoothing.curves import MODELS, NORMAL_AXIS, NORMAL_CDF, fit_curves
@@ -62,7 +63,7 @@ def _smooth_counts(
     if np.any((negative_cdf == 1) & (positive_cdf == 0)):  # separable
         return negatives_below, positives_below
 
-    auc = 1 - np.diff(negative_cdf) @ (positive_cdf[1:] + positive_cdf[:-1]) / 2
+    auc = auc_of_counts(np.diff(negative_cdf), np.diff(positive_cdf))
     positives = np.diff(positive_cdf) * positive_rows
     rows = np.diff(negative_cdf) * negative_rows + positives
     shares, log_evidence = fit_curves(positives, rows, auc)
